@@ -1,0 +1,1 @@
+"""Find the accounts that belong to the same person across networks."""

@@ -1,0 +1,13 @@
+"""Errors that a user can act on. The command prints them as one message, with no traceback."""
+
+
+class LinkctlError(Exception):
+    """Something outside the program went wrong: the server, the disk, a download."""
+
+    exit_code = 1
+
+
+class InputError(LinkctlError):
+    """A file, name or option is wrong. The message gives the place and the remedy."""
+
+    exit_code = 2

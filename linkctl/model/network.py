@@ -1,0 +1,71 @@
+"""One network, as arrays."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+import pandas as pd
+import scipy.sparse as sp
+
+
+@dataclass(frozen=True, eq=False)
+class Network:
+    """Accounts and edges in a canonical order, so that no result depends on the order of a file's rows.
+
+    An account is its position in `ids`, which are unique, sorted text. Edges are sorted by source, target
+    and type, stand once each, and are never self-loops. An undirected edge has source < target.
+    """
+
+    name: str
+    ids: pd.Index
+    source: np.ndarray
+    target: np.ndarray
+    undirected: bool = False
+    weight: np.ndarray | None = None  # per edge; NaN where it has none
+    type: pd.Categorical | None = None  # per edge, with sorted text categories; missing where it has none
+    profiles: pd.DataFrame = field(default_factory=pd.DataFrame)  # text columns, a row per account; "" is blank
+
+    @property
+    def size(self) -> int:
+        return len(self.ids)
+
+    def adjacency(self) -> sp.csr_array:
+        """Who is next to whom, in either direction: symmetric, all ones, with sorted indices."""
+        ends = np.concatenate([self.source, self.target]), np.concatenate([self.target, self.source])
+        present = sp.csr_array((np.ones(len(ends[0]), bool), ends), shape=(self.size, self.size))
+        return present.astype(np.float32)
+
+    @classmethod
+    def from_frames(
+        cls, name: str, edges: pd.DataFrame, accounts: pd.DataFrame | None = None, undirected: bool = False
+    ) -> "Network":
+        """Put checked text into canonical order.
+
+        `edges` has `source` and `target`, and may have `weight` and `type`. `accounts` is indexed by unique id.
+        A self-loop leaves only its account, and a repeated edge keeps its largest weight.
+        """
+        accounts = pd.DataFrame() if accounts is None else accounts
+        named = pd.concat(
+            [part.astype("str") for part in (edges["source"], edges["target"], accounts.index.to_series())]
+        )
+        positions, ids = pd.factorize(named, sort=True)
+        source, target = positions[: 2 * len(edges)].reshape(2, -1).astype(np.int32)
+        if undirected:
+            source, target = np.minimum(source, target), np.maximum(source, target)
+        types = pd.Categorical(edges["type"].astype("string").replace("", pd.NA)) if "type" in edges else None
+        weight = edges["weight"].to_numpy(np.float64, na_value=np.nan) if "weight" in edges else None
+
+        identity = [source.astype(np.int64) * len(ids) + target, *([] if types is None else [types.codes])]
+        order = np.lexsort([*([] if weight is None else [-weight]), *identity[::-1]])
+        first = np.ones(len(order), bool)
+        first[1:] = np.any([np.diff(key[order]) != 0 for key in identity], axis=0)
+        kept = order[first & (source != target)[order]]
+        return cls(
+            name,
+            ids,
+            source[kept],
+            target[kept],
+            undirected,
+            weight=None if weight is None or np.isnan(weight[kept]).all() else weight[kept],
+            type=None if types is None or types[kept].isna().all() else types[kept].remove_unused_categories(),
+            profiles=accounts.reindex(ids).fillna("").astype("str").sort_index(axis=1).reset_index(drop=True),
+        )

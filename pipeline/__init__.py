@@ -1,0 +1,1 @@
+"""Matchers: functions from arrays to sparse candidates, which know nothing of the database."""
