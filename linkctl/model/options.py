@@ -21,7 +21,7 @@ class UiutdcOptions:
     rounds: int | None = 8  # None: as many as help
     threshold: float = 0.9
     top: int = 5
-    profiles: ProfileOptions = ProfileOptions()  # noqa: RUF009 - frozen
+    profiles: ProfileOptions = ProfileOptions()
     paper: bool = False
     epsilon: float = 0.1  # the paper's least similarity of two communities
     theta: float = 0.02  # the paper's least similarity of two accounts

@@ -1,0 +1,49 @@
+"""From scored pairs (frames with columns a, b and score) to ranked candidates and one-to-one links."""
+
+import numpy as np
+import pandas as pd
+
+from linkctl.model.matching import Task
+
+
+def pair_keys(a: np.ndarray | pd.Series, b: np.ndarray | pd.Series) -> np.ndarray:
+    """One integer for each pair, which sorts by a and then b."""
+    return np.asarray(a, np.int64) << 32 | np.asarray(b, np.int64)
+
+
+def scored_pairs(a: np.ndarray, b: np.ndarray, score: np.ndarray) -> pd.DataFrame:
+    return pd.DataFrame({"a": a.astype(np.int64), "b": b.astype(np.int64), "score": score.astype(np.float64)})
+
+
+def open_pairs(pairs: pd.DataFrame, task: Task) -> pd.DataFrame:
+    """Leave out rejected pairs, and those that use a seed's account."""
+    rejected = np.isin(pair_keys(pairs["a"], pairs["b"]), pair_keys(*task.rejected.T))
+    return pairs[~(rejected | pairs["a"].isin(task.seeds[:, 0]) | pairs["b"].isin(task.seeds[:, 1]))]
+
+
+def top_candidates(pairs: pd.DataFrame, top: int, links: pd.DataFrame | None = None) -> pd.DataFrame:
+    """Each account's `top` best pairs, on both sides, with their `rank`. A linked pair is always among them."""
+    pairs = pairs.sort_values(["score", "a", "b"], ascending=[False, True, True], ignore_index=True)
+    kept = np.zeros(len(pairs), bool)
+    if links is not None:
+        kept |= np.isin(pair_keys(pairs["a"], pairs["b"]), pair_keys(links["a"], links["b"]))
+    for side in "ab":
+        kept |= pairs.groupby(side).cumcount().to_numpy() < top
+    pairs = pairs[kept]
+    ranks = [pairs.groupby(side)["score"].rank(method="min", ascending=False) for side in "ab"]
+    return pairs.assign(rank=np.minimum(*ranks).astype(np.int64)).sort_values(["a", "rank", "b"], ignore_index=True)
+
+
+def mutual_best(pairs: pd.DataFrame) -> pd.DataFrame:
+    """Two-way matching: the pairs that both accounts rank first, with no tie."""
+    ranks = [pairs.groupby(side)["score"].rank(method="max", ascending=False) for side in "ab"]
+    return pairs[(ranks[0] == 1) & (ranks[1] == 1)]
+
+
+def best_first(pairs: pd.DataFrame) -> pd.DataFrame:
+    """Best score first, each account once. Accounts whose best pairs tie stay unlinked: either would be a guess."""
+    chosen = [mutual_best(pairs)]
+    while len(chosen[-1]):
+        pairs = pairs[~(pairs["a"].isin(chosen[-1]["a"]) | pairs["b"].isin(chosen[-1]["b"]))]
+        chosen.append(mutual_best(pairs))
+    return pd.concat(chosen).sort_values("a", ignore_index=True)

@@ -1,0 +1,25 @@
+"""Run compiled kernels on every core, with the same result on any number of them."""
+
+from collections.abc import Callable, Iterable
+from concurrent.futures import ThreadPoolExecutor
+from typing import TypeVar
+
+import numba
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+
+def in_parallel(work: Callable[[Item], Result], items: Iterable[Item]) -> list[Result]:
+    """Results in the items' order. NUMBA_NUM_THREADS sets the number of threads; the kernels release the GIL."""
+    items = list(items)
+    threads = min(numba.config.NUMBA_NUM_THREADS, len(items))  # type: ignore[attr-defined]
+    if threads <= 1:
+        return [work(item) for item in items]
+    with ThreadPoolExecutor(threads) as pool:
+        return list(pool.map(work, items))
+
+
+def blocks_of(total: int, size: int) -> list[slice]:
+    """Cut range(total) into slices, at least one. The cuts never depend on the number of threads."""
+    return [slice(start, min(start + size, total)) for start in range(0, max(total, 1), size)]
