@@ -1,0 +1,51 @@
+"""Which database the verbs use."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
+from pathlib import Path
+
+from linkctl.model.connection import Connection
+from linkctl.model.progress import SILENT, Progress
+from linkctl.server.managed import ManagedServer
+from linkctl.store.database import Store, open_store
+from linkctl.store.lease import hold_lease
+
+
+class Workspace:
+    """A database to work in: `connection`, else the one that NEO4J_URI names, else a managed one in `home`.
+
+    `home` defaults to LINKCTL_HOME, else `.linkctl` in the current folder.
+    """
+
+    def __init__(self, home: str | Path | None = None, connection: Connection | None = None) -> None:
+        self.home = Path(home or os.environ.get("LINKCTL_HOME") or ".linkctl").expanduser().absolute()
+        self.connection = connection or _connection_from_environment()
+        self.server = ManagedServer(self.home)
+
+    @classmethod
+    def managed(cls, home: str | Path | None = None) -> "Workspace":
+        """The managed database, whatever the NEO4J_* variables say."""
+        workspace = cls(home)
+        workspace.connection = None
+        return workspace
+
+    @contextmanager
+    def store(self, progress: Progress = SILENT, write: bool = False) -> Iterator[Store]:
+        """Connect, starting the managed server if need be. With `write`, keep other writers out meanwhile."""
+        connection = self.connection or self.server.start(progress)
+        with open_store(connection) as store, hold_lease(store) if write else nullcontext():
+            yield store
+
+
+def _connection_from_environment() -> Connection | None:
+    uri = os.environ.get("NEO4J_URI")
+    if not uri:
+        return None
+    return Connection(
+        uri=uri,
+        username=os.environ.get("NEO4J_USERNAME") or "neo4j",
+        password=os.environ.get("NEO4J_PASSWORD", ""),
+        database=os.environ.get("NEO4J_DATABASE") or None,
+        browser_url=None,
+    )

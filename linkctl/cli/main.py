@@ -1,0 +1,58 @@
+"""The entry point: finds the commands, and turns errors into one message and an exit code."""
+
+import importlib
+import pkgutil
+import sys
+from typing import Annotated
+
+import typer
+
+from linkctl.cli import commands
+from linkctl.cli.output import show, tell
+from linkctl.model.errors import LinkctlError
+
+# In the order that a user meets them. A module that is not named here comes last.
+HELP_ORDER = ("demo", "link", "ingest", "uiutdc", "ifn_uil", "export", "evaluate", "report", "status", "query", "drop")
+
+
+def _show_version(wanted: bool) -> None:
+    if wanted:
+        from importlib.metadata import version
+
+        show(f"linkctl {version('linkctl')}")
+        raise typer.Exit
+
+
+def _root(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version and exit.")
+    ] = False,
+) -> None:
+    """Find the accounts that belong to the same person across networks. Start with `linkctl demo`."""
+
+
+def build_app() -> typer.Typer:
+    app = typer.Typer(
+        name="linkctl",
+        callback=_root,
+        no_args_is_help=True,
+        rich_markup_mode=None,
+        pretty_exceptions_enable=False,  # they would print local variables, passwords among them
+        context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 120},
+    )
+    found = [module.name for module in pkgutil.iter_modules(commands.__path__)]
+    for name in [name for name in HELP_ORDER if name in found] + [name for name in found if name not in HELP_ORDER]:
+        app.add_typer(importlib.import_module(f"{commands.__name__}.{name}").app)
+    return app
+
+
+def main() -> None:
+    """Typer itself ends quietly on Ctrl-C (130) and on a closed pipe."""
+    try:
+        build_app()()
+    except (LinkctlError, OSError) as error:
+        tell(f"Error: {error}")
+        sys.exit(error.exit_code if isinstance(error, LinkctlError) else 1)
+    except MemoryError:
+        tell("Error: this machine ran out of memory.")
+        sys.exit(1)
