@@ -1,0 +1,8 @@
+// Our links from these accounts into other registered networks. Repeated until none is left.
+UNWIND $node AS node
+MATCH (account:`<Network>`) WHERE id(account) = node
+MATCH (account)-[link:SAME_AS|CANDIDATE|NOT_SAME_AS]-(other:Account)
+WHERE other.network <> account.network AND $labels[other.network] IN labels(other)
+WITH link LIMIT $limit
+DELETE link
+RETURN count(*) AS deleted

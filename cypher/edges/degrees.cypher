@@ -1,0 +1,3 @@
+UNWIND $node AS node
+MATCH (account) WHERE id(account) = node
+RETURN collect(COUNT { (account)-[:FOLLOWS]->() }) AS degree

@@ -1,0 +1,2 @@
+MATCH (network:LinkctlNetwork {name: $name})
+DETACH DELETE network

@@ -1,0 +1,1 @@
+DROP CONSTRAINT `<Constraint>` IF EXISTS

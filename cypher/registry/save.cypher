@@ -1,0 +1,5 @@
+OPTIONAL MATCH (other:LinkctlNetwork)
+WITH coalesce(max(other.position), 0) + 1 AS position
+MERGE (network:LinkctlNetwork {name: $name})
+ON CREATE SET network.position = position
+SET network += $properties

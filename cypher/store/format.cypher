@@ -1,0 +1,2 @@
+MATCH (store:LinkctlStore)
+RETURN max(store.format) AS format

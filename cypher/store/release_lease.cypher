@@ -1,0 +1,6 @@
+// A database that holds no network keeps no node of ours.
+MATCH (store:LinkctlStore {id: 'store'})
+REMOVE store.lease
+WITH store
+WHERE NOT EXISTS { (:LinkctlNetwork) } AND NOT EXISTS { (store)--() }
+DELETE store

@@ -1,0 +1,3 @@
+MERGE (store:LinkctlStore {id: 'store'})
+ON CREATE SET store.format = $format
+SET store.lease = $lease

@@ -1,0 +1,47 @@
+"""Frames go to the server in batches, as one list per column: the form that it unpacks fastest."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import pandas as pd
+
+from linkctl.model.progress import SILENT, Progress
+from linkctl.store.database import Row, Store
+
+BATCH_ROWS = 20_000  # fits a 256 MB heap
+
+
+def as_lists(frame: pd.DataFrame) -> dict[str, list[Any]]:
+    """One list per column, with None for what is missing."""
+    return {
+        str(title): (column.astype(object).where(column.notna(), None) if column.hasnans else column).tolist()
+        for title, column in frame.items()
+    }
+
+
+def batches(frame: pd.DataFrame, title: str = "", progress: Progress = SILENT, rows: int = 0) -> Iterator[pd.DataFrame]:
+    if frame.empty:
+        return
+    rows = rows or BATCH_ROWS
+    with progress.bar(title, len(frame)) as advance:
+        for start in range(0, len(frame), rows):
+            batch = frame.iloc[start : start + rows]
+            yield batch
+            advance(len(batch))
+
+
+def write_batches(
+    store: Store, cypher: str, frame: pd.DataFrame, title: str = "", progress: Progress = SILENT, /, **parameters: Any
+) -> list[Row]:
+    """Run a statement on each batch, in a transaction each, and return all the rows that it gave."""
+    return [
+        row for batch in batches(frame, title, progress) for row in store.write(cypher, **parameters | as_lists(batch))
+    ]
+
+
+def delete_all(store: Store, cypher: str, nodes: pd.DataFrame, /, **parameters: Any) -> None:
+    """Repeat a statement that deletes at most `$limit` relationships of `$node`, as one node may have millions."""
+    for batch in batches(nodes):
+        arguments = parameters | as_lists(batch)
+        while store.write(cypher, limit=BATCH_ROWS, **arguments)[0]["deleted"] == BATCH_ROWS:
+            pass

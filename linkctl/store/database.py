@@ -1,0 +1,139 @@
+"""A connection to Neo4j: statements by name, retries, and the server's faults as one clear line each."""
+
+import logging
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import neo4j
+from neo4j import exceptions as faults
+from tenacity import retry, retry_if_exception, stop_after_attempt, wait_exponential
+
+from linkctl.cypher import statement
+from linkctl.model.connection import Connection
+from linkctl.model.errors import InputError, LinkctlError
+
+FORMAT = 1
+CONNECT_SECONDS = 15
+
+Row = dict[str, Any]
+
+# Otherwise Python prints the driver's own account of a fault beside ours.
+logging.getLogger("neo4j").addHandler(logging.NullHandler())
+
+# The server rolled the transaction back, and may well accept it next time. Running out of memory or disk also
+# calls itself transient, but a repeat meets the same limit.
+_CURABLE = ("DeadlockDetected", "DatabaseUnavailable", "LockAcquisitionTimeout", "Outdated", "NoThreadsAvailable")
+_PATIENCE: dict[str, Any] = {"stop": stop_after_attempt(6), "wait": wait_exponential(0.25), "reraise": True}
+
+
+def _is_curable(error: BaseException) -> bool:
+    return isinstance(error, faults.TransientError) and error.code.endswith(_CURABLE)
+
+
+def _is_disconnection(error: BaseException) -> bool:
+    return isinstance(error, faults.ServiceUnavailable | faults.SessionExpired)
+
+
+class Store:
+    """One database. Writing needs the lease; see `hold_lease`."""
+
+    def __init__(self, driver: neo4j.Driver, connection: Connection) -> None:
+        self.driver = driver
+        self.connection = connection
+        self.lease: str | None = None
+
+    def session(self, write: bool = False) -> neo4j.Session:
+        return self.driver.session(
+            database=self.connection.database,
+            default_access_mode=neo4j.WRITE_ACCESS if write else neo4j.READ_ACCESS,
+            # In a cluster, this makes a read wait for our own earlier writes.
+            bookmark_manager=self.driver.execute_query_bookmark_manager,
+        )
+
+    @retry(retry=retry_if_exception(lambda error: _is_curable(error) or _is_disconnection(error)), **_PATIENCE)
+    def read(self, cypher: str, /, **parameters: Any) -> list[Row]:
+        with self.session() as session:
+            return [dict(record) for record in session.run(cypher, parameters)]
+
+    def write(self, cypher: str, /, **parameters: Any) -> list[Row]:
+        return self.write_together([(cypher, parameters)])[0]
+
+    # Not after a disconnection: the commit may have gone through, and a repeat would write everything twice.
+    @retry(retry=retry_if_exception(_is_curable), **_PATIENCE)
+    def write_together(self, statements: list[tuple[str, Row]]) -> list[list[Row]]:
+        """Run statements in one transaction, which fails if another writer has taken the lease."""
+        assert self.lease, "writing needs a store that was opened with write=True"
+        with self.session(write=True) as session, session.begin_transaction() as transaction:
+            if transaction.run(statement("store/check_lease")).value() != [self.lease]:
+                raise LinkctlError("Another linkctl command took over the database. Run this one again after it.")
+            return [[dict(record) for record in transaction.run(*each)] for each in statements]
+
+    @retry(retry=retry_if_exception(lambda error: _is_curable(error) or _is_disconnection(error)), **_PATIENCE)
+    def ensure(self, cypher: str, /, **parameters: Any) -> None:
+        """Run a statement that is safe to repeat in a transaction of its own, as a change of schema must be."""
+        with self.session(write=True) as session:
+            session.run(cypher, parameters).consume()
+
+
+@contextmanager
+def open_store(connection: Connection) -> Iterator[Store]:
+    """Connect, and refuse a store of a newer format. The driver's errors leave the block as LinkctlError."""
+    with _driver(connection) as driver:
+        store = Store(driver, connection)
+        try:
+            _check_format(store)
+            yield store
+        except (faults.Neo4jError, faults.DriverError) as error:
+            raise LinkctlError(_explain(error, connection)) from error
+
+
+def address(connection: Connection) -> str:
+    """The server's address, without any password that was typed into it."""
+    scheme, separator, rest = connection.uri.rpartition("://")
+    return scheme + separator + rest.rpartition("@")[2]
+
+
+def _driver(connection: Connection) -> neo4j.Driver:
+    try:
+        return neo4j.GraphDatabase.driver(
+            connection.uri,
+            auth=(connection.username, connection.password) if connection.password else None,
+            connection_timeout=CONNECT_SECONDS,
+            connection_acquisition_timeout=2 * CONNECT_SECONDS,
+            notifications_min_severity="OFF",
+            telemetry_disabled=True,
+        )
+    except (faults.ConfigurationError, ValueError):
+        raise InputError(
+            f"NEO4J_URI must look like bolt://localhost:7687, with no user or password; got {address(connection)!r}."
+        ) from None
+
+
+def _check_format(store: Store) -> None:
+    try:
+        store.driver.verify_connectivity()
+    except (faults.DriverError, ValueError) as error:  # ValueError: the host name does not resolve
+        raise LinkctlError(
+            f"Cannot reach Neo4j at {address(store.connection)}. Check that it is running, and check NEO4J_URI."
+        ) from error
+    found = store.read(statement("store/format"))[0]["format"]
+    if found is not None and found > FORMAT:
+        raise LinkctlError(
+            f"This database was written by a newer linkctl (format {found}; this one knows {FORMAT}). Upgrade linkctl."
+        )
+
+
+def _explain(error: faults.Neo4jError | faults.DriverError, connection: Connection) -> str:
+    where = f"Neo4j at {address(connection)}"
+    if _is_disconnection(error):
+        return f"Lost the connection to {where}. Run the command again; it finishes what was left undone."
+    if isinstance(error, faults.DriverError):
+        return f"Cannot use {where}: {error}"
+    if isinstance(error, faults.AuthError) or error.code.endswith("AuthenticationRateLimit"):
+        return f"{where} refused the login of {connection.username!r}. Check NEO4J_USERNAME and NEO4J_PASSWORD."
+    if error.code.endswith("DatabaseNotFound"):
+        return f"{where} has no database named {connection.database!r}. Check NEO4J_DATABASE."
+    if "OutOfMemory" in error.code:
+        return f"{where} ran out of memory. Give it a larger heap (LINKCTL_HEAP, if it is managed) and run this again."
+    return f"{where} reports: {' '.join(error.message.split())}"

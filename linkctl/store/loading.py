@@ -1,0 +1,145 @@
+"""Making the stored network equal to a given one, by writing only the difference.
+
+The difference is taken against what the server really holds, so running an interrupted load again completes it.
+"""
+
+import dataclasses
+
+import numpy as np
+import pandas as pd
+
+from linkctl.cypher import statement
+from linkctl.model.errors import InputError
+from linkctl.model.network import Network
+from linkctl.model.progress import SILENT, Progress
+from linkctl.store.accounts import Accounts, property_for, read_accounts, remove_accounts, rows_per_batch
+from linkctl.store.batches import batches, write_batches
+from linkctl.store.database import Store
+from linkctl.store.difference import Changes, Difference, compare
+from linkctl.store.known import known_ids
+from linkctl.store.networks import fingerprint, read_edges
+from linkctl.store.registry import NetworkInfo, constraint_statement, label_for, list_networks, save_network
+
+MAX_ID_LENGTH = 1_500  # at four bytes a character, still within Neo4j's 8 kB for an indexed value
+MAX_TITLE_LENGTH = 1_000
+
+
+def check_load(store: Store, network: Network, replace: bool) -> None:
+    """Refuse what could not be written whole. Call it for every network before the first write."""
+    _check_lengths(network.name, "an account id", network.ids, MAX_ID_LENGTH)
+    _check_lengths(network.name, "a column title", network.profiles.columns.astype("str"), MAX_TITLE_LENGTH)
+    info = list_networks(store).get(network.name)
+    if info and info.pending and info.fingerprint and not replace:
+        if info.pending != fingerprint(_with_known_accounts(store, network)[0]):
+            raise InputError(
+                f"An earlier load of {info.name!r} was interrupted, and this one would not complete it. "
+                "Run that `linkctl ingest` again, or load the whole network with --replace."
+            )
+
+
+def plan_changes(store: Store, network: Network) -> Changes:
+    """What `write_network` would change."""
+    network, kept = _with_known_accounts(store, network)
+    return _compare(store, _registered(store, network.name), network)[1].changes(kept)
+
+
+def write_network(store: Store, network: Network, sources: dict[str, str], progress: Progress = SILENT) -> Changes:
+    """Store exactly this network, but keep any account that a seed or decision names. Call it inside `loading`."""
+    network, kept = _with_known_accounts(store, network)
+    old = _registered(store, network.name)
+    accounts, difference = _compare(store, old, network)
+    new = _describe(network, old.label, sources)
+    # Until the load ends, the database may hold the columns of both.
+    both = dataclasses.replace(
+        old,
+        state="loading",
+        pending=new.fingerprint,
+        weighted=old.weighted or new.weighted,
+        typed=old.typed or new.typed,
+        columns=sorted({*old.columns, *new.columns}),
+    )
+    save_network(store, both)
+    store.ensure(constraint_statement("registry/create_constraint", both))
+
+    _write_edges(store, "delete", difference.removed_edges, accounts.nodes, f"Removing edges of {new.name}", progress)
+    remove_accounts(store, both, pd.DataFrame({"node": accounts.nodes[difference.removed_accounts]}), progress)
+    nodes = _write_accounts(store, both, network, accounts, difference, progress)
+    _write_edges(store, "update", difference.changed_edges, nodes, f"Updating edges of {new.name}", progress)
+    _write_edges(store, "create", difference.added_edges, nodes, f"Writing edges of {new.name}", progress)
+    save_network(store, new)
+    return difference.changes(kept)
+
+
+def _check_lengths(name: str, what: str, texts: pd.Index, limit: int) -> None:
+    too_long = texts[texts.str.len() > limit]
+    if len(too_long):
+        raise InputError(f"{name}: {what} is longer than the limit of {limit:,} characters: {too_long[0][:40]!r}...")
+
+
+def _registered(store: Store, name: str) -> NetworkInfo:
+    return list_networks(store).get(name) or NetworkInfo(name, label_for(name))
+
+
+def _describe(network: Network, label: str, sources: dict[str, str]) -> NetworkInfo:
+    return NetworkInfo(
+        network.name,
+        label,
+        fingerprint=fingerprint(network),
+        accounts=network.size,
+        edges=len(network.source),
+        undirected=network.undirected,
+        weighted=network.weight is not None,
+        typed=network.type is not None,
+        columns=list(network.profiles),
+        sources=sources,
+    )
+
+
+def _compare(store: Store, info: NetworkInfo, network: Network) -> tuple[Accounts, Difference]:
+    accounts = read_accounts(store, info, info.columns)
+    return accounts, compare(accounts, read_edges(store, info, accounts), network)
+
+
+def _with_known_accounts(store: Store, network: Network) -> tuple[Network, list[str]]:
+    """Add the accounts that a seed or decision names and the network lacks, without edges or profile."""
+    kept = known_ids(store, network.name).difference(network.ids)
+    if kept.empty:
+        return network, []
+    ids = network.ids.append(kept).sort_values()
+    moved = ids.get_indexer(network.ids).astype(network.source.dtype)
+    profiles = network.profiles.reindex(range(network.size)).set_axis(moved).reindex(range(len(ids)), fill_value="")
+    ends = {"source": moved[network.source], "target": moved[network.target]}
+    return dataclasses.replace(network, ids=ids, profiles=profiles, **ends), kept.tolist()
+
+
+def _write_accounts(
+    store: Store, info: NetworkInfo, network: Network, stored: Accounts, difference: Difference, progress: Progress
+) -> np.ndarray:
+    """Create and update accounts, and return the node of each of the network's."""
+    staying = difference.stored_position >= 0
+    nodes = np.zeros(network.size, np.int64)
+    nodes[staying] = stored.nodes[difference.stored_position[staying]]
+    keys = [property_for(title) for title in info.columns]
+    table = network.profiles.reindex(range(network.size), columns=info.columns, fill_value="")
+
+    def profiles(batch: pd.DataFrame) -> list[dict[str, str | None]]:
+        rows = table.iloc[batch["position"]].to_numpy(object).tolist()
+        return [{key: value or None for key, value in zip(keys, row, strict=True)} for row in rows]
+
+    title, rows = f"Writing accounts of {info.name}", rows_per_batch(len(keys))
+    update, create = (statement(f"accounts/{verb}", Network=info.label) for verb in ("update", "create"))
+    for batch in batches(pd.DataFrame({"position": difference.changed_accounts}), title, progress, rows):
+        store.write(update, node=nodes[batch["position"]].tolist(), profile=profiles(batch))
+    for batch in batches(pd.DataFrame({"position": np.flatnonzero(~staying)}), title, progress, rows):
+        ids = network.ids[batch["position"]].tolist()
+        nodes[batch["position"]] = store.write(create, network=info.name, id=ids, profile=profiles(batch))[0]["nodes"]
+    return nodes
+
+
+def _write_edges(
+    store: Store, verb: str, edges: pd.DataFrame, nodes: np.ndarray, title: str, progress: Progress
+) -> None:
+    edges = edges.assign(source=nodes[edges["source"]], target=nodes[edges["target"]])
+    if "type" in edges:
+        edges["type"] = edges["type"].mask(edges["type"] == "")
+    write_batches(store, statement(f"edges/{verb}"), edges, title, progress, weight=[], type=[])

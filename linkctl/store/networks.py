@@ -1,0 +1,78 @@
+"""Reading a stored network."""
+
+import hashlib
+
+import numpy as np
+import pandas as pd
+
+from linkctl.cypher import statement
+from linkctl.model.network import Network
+from linkctl.store.accounts import Accounts, read_accounts
+from linkctl.store.batches import as_lists, batches
+from linkctl.store.database import Store
+from linkctl.store.registry import NetworkInfo, find_network
+
+EDGES_PER_READ = 200_000
+
+
+def read_network(store: Store, name: str) -> Network:
+    """What is stored under this name, whole or not."""
+    info = find_network(store, name)
+    accounts = read_accounts(store, info, info.columns)
+    edges = read_edges(store, info, accounts)
+    named = edges.assign(source=accounts.ids.take(edges["source"]), target=accounts.ids.take(edges["target"]))
+    return Network.from_frames(name, named, accounts.profiles.set_axis(accounts.ids), info.undirected)
+
+
+def read_edges(store: Store, info: NetworkInfo, accounts: Accounts) -> pd.DataFrame:
+    """`source` and `target` as positions in `accounts`, with `weight` and `type` if the network has them."""
+    kinds = {"source": "int64", "target": "int64"}
+    kinds |= ({"weight": "float64"} if info.weighted else {}) | ({"type": "str"} if info.typed else {})
+    parts = [pd.DataFrame({title: pd.Series(dtype=kind) for title, kind in kinds.items()})]
+    for nodes in _even_loads(store, np.sort(accounts.nodes)):
+        found = store.read(statement("edges/read"), node=nodes.tolist(), weighted=info.weighted, typed=info.typed)[0]
+        parts.append(pd.DataFrame({title: pd.Series(found[title], dtype=kind) for title, kind in kinds.items()}))
+    edges = pd.concat(parts, ignore_index=True)
+    edges = edges.assign(source=accounts.positions(edges["source"]), target=accounts.positions(edges["target"]))
+    return edges[edges["target"] >= 0]  # the rest lead to other people's nodes
+
+
+def _even_loads(store: Store, nodes: np.ndarray) -> list[np.ndarray]:
+    """Split the nodes so that each part has about as many edges as the server can gather at ease."""
+    degrees = []
+    for batch in batches(pd.DataFrame({"node": nodes})):
+        degrees += store.read(statement("edges/degrees"), **as_lists(batch))[0]["degree"]
+    degree = np.array(degrees, np.int64)
+    part = np.cumsum(degree[degree > 0]) // EDGES_PER_READ
+    return np.split(nodes[degree > 0], np.flatnonzero(np.diff(part)) + 1) if degree.any() else []
+
+
+def edge_table(network: Network) -> pd.DataFrame:
+    """A network's edges in the form of `read_edges`."""
+    edges = pd.DataFrame({"source": network.source.astype(np.int64), "target": network.target.astype(np.int64)})
+    if network.weight is not None:
+        edges["weight"] = network.weight
+    if network.type is not None:
+        edges["type"] = pd.Series(network.type).astype("string").fillna("").astype("str")
+    return edges
+
+
+def fingerprint(network: Network) -> str:
+    """Equal for networks with equal contents."""
+    return digest(str(network.undirected), network.ids.to_frame(name="id"), network.profiles, edge_table(network))
+
+
+def digest(*parts: str | pd.DataFrame) -> str:
+    """A hash of text and tables that stays the same from one machine and library version to the next."""
+    hashed = hashlib.sha256()
+    for part in parts:
+        if isinstance(part, str):
+            hashed.update(ascii(part).encode())
+            continue
+        for title, column in part.items():
+            hashed.update(ascii((title, len(column))).encode())
+            if column.dtype.kind in "biuf":
+                hashed.update(column.to_numpy("<f8", na_value=np.inf).tobytes())
+            else:
+                hashed.update(ascii(column.tolist()).encode())
+    return hashed.hexdigest()[:24]
