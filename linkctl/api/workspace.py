@@ -2,10 +2,11 @@
 
 import os
 from collections.abc import Iterator
-from contextlib import contextmanager, nullcontext
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from pathlib import Path
 
 from linkctl.model.connection import Connection
+from linkctl.model.errors import InputError
 from linkctl.model.progress import SILENT, Progress
 from linkctl.server.managed import ManagedServer
 from linkctl.store.database import Store, open_store
@@ -36,6 +37,16 @@ class Workspace:
         connection = self.connection or self.server.start(progress)
         with open_store(connection) as store, hold_lease(store) if write else nullcontext():
             yield store
+
+    def is_used(self) -> bool:
+        """False for a managed database that was never started."""
+        return bool(self.connection) or self.server.files.root.exists()
+
+    def used_store(self, progress: Progress = SILENT, write: bool = False) -> AbstractContextManager[Store]:
+        """Like `store`, for a verb that needs data: it does not set up a managed database only to find it empty."""
+        if not self.is_used():
+            raise InputError(f"Nothing is loaded in {self.home}. Start with `linkctl ingest` or `linkctl demo`.")
+        return self.store(progress, write)
 
 
 def _connection_from_environment() -> Connection | None:

@@ -29,12 +29,13 @@ def check_load(store: Store, network: Network, replace: bool) -> None:
     _check_lengths(network.name, "an account id", network.ids, MAX_ID_LENGTH)
     _check_lengths(network.name, "a column title", network.profiles.columns.astype("str"), MAX_TITLE_LENGTH)
     info = list_networks(store).get(network.name)
-    if info and info.pending and info.fingerprint and not replace:
-        if info.pending != fingerprint(_with_known_accounts(store, network)[0]):
-            raise InputError(
-                f"An earlier load of {info.name!r} was interrupted, and this one would not complete it. "
-                "Run that `linkctl ingest` again, or load the whole network with --replace."
-            )
+    if replace or not (info and info.pending and info.fingerprint):
+        return
+    if info.pending != fingerprint(_with_known_accounts(store, network)[0]):
+        raise InputError(
+            f"An earlier load of {info.name!r} was interrupted, and this one would not complete it. "
+            "Run that `linkctl ingest` again, or load the whole network with --replace."
+        )
 
 
 def plan_changes(store: Store, network: Network) -> Changes:

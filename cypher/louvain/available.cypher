@@ -1,0 +1,3 @@
+SHOW PROCEDURES YIELD name
+WHERE name = 'gds.louvain.stream'
+RETURN name

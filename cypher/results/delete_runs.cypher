@@ -1,0 +1,3 @@
+MATCH (run:LinkctlRun)
+WHERE run.id IN $ids
+DETACH DELETE run

@@ -1,0 +1,2 @@
+MERGE (run:LinkctlRun {id: $properties.id})
+SET run = $properties

@@ -1,0 +1,1 @@
+SHOW SETTINGS 'server.http.advertised_address' YIELD value

@@ -1,0 +1,33 @@
+"""Remove a network."""
+
+import dataclasses
+from dataclasses import dataclass
+
+from linkctl.api.workspace import Workspace
+from linkctl.model.progress import SILENT, Progress
+from linkctl.store.dropping import drop_network
+from linkctl.store.known import read_known
+from linkctl.store.registry import find_network
+
+
+@dataclass(frozen=True)
+class Dropped:
+    network: str
+    accounts: int
+    edges: int
+    seeds: int
+    decisions: int
+    markers: int = 0  # accounts that stay as bare :LinkctlRemoved nodes, for other people's relationships
+
+
+def drop(
+    name: str, *, dry_run: bool = False, workspace: Workspace | None = None, progress: Progress = SILENT
+) -> Dropped:
+    """Remove a network with its seeds, decisions, links and candidates. `dry_run` only counts them."""
+    with (workspace or Workspace()).used_store(progress, write=not dry_run) as store:
+        info = find_network(store, name)
+        known = read_known(store)
+        origins = known.loc[(known["network_a"] == name) | (known["network_b"] == name), "origin"]
+        seeds = int((origins == "seed").sum())
+        dropped = Dropped(name, info.accounts, info.edges, seeds, len(origins) - seeds)
+        return dropped if dry_run else dataclasses.replace(dropped, markers=drop_network(store, info, progress))

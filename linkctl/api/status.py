@@ -1,0 +1,62 @@
+"""What the workspace holds."""
+
+from dataclasses import dataclass, field
+
+from linkctl.api.workspace import Workspace
+from linkctl.model.progress import SILENT, Progress
+from linkctl.store.browser import browser_url
+from linkctl.store.database import address
+from linkctl.store.known import read_known
+from linkctl.store.louvain import has_gds
+from linkctl.store.registry import NetworkInfo, list_networks, unfinished
+from linkctl.store.runs import RunInfo, is_stale, list_runs
+
+
+@dataclass(frozen=True)
+class KnownPairs:
+    networks: tuple[str, str]
+    seeds: int
+    confirmed: int
+    rejected: int
+
+
+@dataclass(frozen=True)
+class RunStatus(RunInfo):
+    stale: bool = False  # the networks, seeds or decisions have changed since
+
+
+@dataclass(frozen=True)
+class Status:
+    running: bool
+    home: str | None  # of the managed database; None for any other server
+    uri: str | None = None
+    browser_url: str | None = None
+    gds: bool | None = None
+    networks: list[NetworkInfo] = field(default_factory=list)
+    known: list[KnownPairs] = field(default_factory=list)
+    runs: list[RunStatus] = field(default_factory=list)
+    problems: list[str] = field(default_factory=list)  # what is unfinished or stale, each with its remedy
+
+
+def status(*, start: bool = False, workspace: Workspace | None = None, progress: Progress = SILENT) -> Status:
+    """Describe the database, its networks and its results. A stopped managed one stays stopped, unless `start`."""
+    workspace = workspace or Workspace()
+    home = None if workspace.connection else str(workspace.home)
+    if home and not start and not workspace.server.running():
+        return Status(running=False, home=home)
+    with workspace.store(progress) as store:
+        networks, known = list_networks(store), read_known(store)
+        runs = [RunStatus(**vars(run), stale=is_stale(run, networks, known)) for run in list_runs(store)]
+        pairs = [
+            KnownPairs(names, *(int((origins == origin).sum()) for origin in ("seed", "review", "rejected")))
+            for names, origins in known.groupby(["network_a", "network_b"])["origin"]
+        ]
+        problems = [unfinished(info) for info in networks.values() if info.state != "ready"]
+        problems += [_problem(run) for run in runs if run.stale or run.status != "finished"]
+        server = address(store.connection), browser_url(store), has_gds(store)
+        return Status(True, home, *server, list(networks.values()), pairs, runs, problems)
+
+
+def _problem(run: RunStatus) -> str:
+    fault = "is stale: the data has changed since" if run.status == "finished" else "has not finished"
+    return f"The {run.method} run on {' and '.join(run.networks)} {fault}. Run `linkctl {run.method}` again."

@@ -1,0 +1,111 @@
+"""Between the store and a matcher: reading a task, and saving what was found."""
+
+from dataclasses import asdict
+from datetime import UTC, datetime
+from importlib.metadata import version
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from linkctl.model.errors import InputError
+from linkctl.model.matching import Louvain, Matches, Task
+from linkctl.model.network import Network
+from linkctl.model.progress import SILENT, Progress
+from linkctl.store.database import Store
+from linkctl.store.known import between, read_known
+from linkctl.store.louvain import GdsLouvain, has_gds
+from linkctl.store.networks import digest, read_network
+from linkctl.store.registry import list_networks, whole_network
+from linkctl.store.results import INFERRED_LINKS, read_pairs, read_sides, write_result
+from linkctl.store.runs import RunInfo, inputs_digest, list_runs
+
+LIBRARIES = ("linkctl", "numpy", "scipy", "scikit-learn", "numba")
+
+
+def choose_pair(store: Store, pair: tuple[str, str] | None = None) -> tuple[str, str]:
+    """The two networks to work on, in name order, so that no result depends on which was loaded first."""
+    names = list(pair or list_networks(store))
+    if len(names) < 2:
+        loaded = f"only {names[0]!r} is" if names else "none is"
+        raise InputError(f"This needs two networks, and {loaded} loaded. Use `linkctl ingest`.")
+    if len(names) > 2:
+        raise InputError(f"There are {len(names)} networks: {', '.join(names)}. Pick two with --pair A,B.")
+    a, b = sorted(whole_network(store, name).name for name in names)
+    if a == b:
+        raise InputError(f"--pair needs two different networks, not {a!r} twice.")
+    return a, b
+
+
+def read_task(store: Store, pair: tuple[str, str] | None = None) -> Task:
+    """Seeds and confirmed pairs are the task's seeds. Inferred links are no part of it."""
+    a, b = (read_network(store, name) for name in choose_pair(store, pair))
+    return build_task(a, b, read_known(store))
+
+
+def build_task(a: Network, b: Network, known: pd.DataFrame) -> Task:
+    known = between(known, a.name, b.name)
+    pairs = np.column_stack([a.ids.get_indexer(known["id_a"]), b.ids.get_indexer(known["id_b"])])
+    rejected = (known["origin"] == "rejected").to_numpy()
+    return Task(a, b, pairs[~rejected], pairs[rejected])
+
+
+def check_written(store: Store, pair: tuple[str, str], part: str, method: str | None = None) -> None:
+    """Refuse "links" or "candidates" that a run left half written."""
+    for run in list_runs(store, pair):
+        if part in run.partial and method in (None, run.method):
+            raise InputError(
+                f"A run has not finished writing its {part}. If it was interrupted, run `linkctl {run.method}` again."
+            )
+
+
+def read_inferred(store: Store, task: Task) -> pd.DataFrame:
+    """The stored inferred links: `a` and `b` as positions, and `probability`."""
+    pair = task.a.name, task.b.name
+    check_written(store, pair, "links")
+    links = read_pairs(store, read_sides(store, pair), INFERRED_LINKS, ["probability"])
+    return links.astype({"probability": "float64"}).reset_index(drop=True)
+
+
+def choose_louvain(store: Store, progress: Progress = SILENT) -> tuple[Louvain, str]:
+    """GDS Louvain where the server has it, and the name of the engine."""
+    if has_gds(store):
+        return GdsLouvain(store), "gds"
+    from linkctl.pipeline.communities import local_louvain
+
+    progress.warn("This server has no Graph Data Science library (GDS), so the communities are found locally.")
+    return local_louvain, "local"
+
+
+def save_matches(
+    store: Store,
+    task: Task,
+    matches: Matches,
+    method: str,
+    options: Any,
+    progress: Progress = SILENT,
+    links: bool = True,
+    community_engine: str | None = None,
+) -> RunInfo:
+    """Store a run. `options` is a dataclass. Without `links`, the inferred links are left as they are."""
+    networks = list_networks(store)
+    inputs = inputs_digest(networks[task.a.name], networks[task.b.name], read_known(store))
+    names = [task.a.name, task.b.name]
+    run = RunInfo(
+        id=digest(method, *names, inputs, repr(options), matches.candidates, matches.links),
+        method=method,
+        networks=names,
+        inputs=inputs,
+        at=datetime.now(UTC).isoformat(timespec="seconds"),
+        community_engine=community_engine,
+        options=asdict(options),
+        versions={library: version(library) for library in LIBRARIES},
+        seeds=len(task.seeds),
+        links=len(matches.links) if links else None,
+        candidates=len(matches.candidates),
+        rounds=[asdict(each) for each in matches.rounds],
+        estimate=asdict(matches.estimate) if matches.estimate else None,
+        notes=list(matches.notes),
+        suspect_seeds=[[task.a.ids[a], task.b.ids[b]] for a, b in matches.suspect_seeds],
+    )
+    return write_result(store, run, matches, progress)

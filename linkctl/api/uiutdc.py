@@ -1,0 +1,81 @@
+"""Link two stored networks with UIUTDC."""
+
+import dataclasses
+from dataclasses import dataclass
+
+import pandas as pd
+
+from linkctl.api.tables import candidates_table, links_table
+from linkctl.api.tasks import build_task, choose_louvain, choose_pair, save_matches
+from linkctl.api.workspace import Workspace
+from linkctl.model.matching import Estimate, Louvain, Matches, Round, Task
+from linkctl.model.options import UiutdcOptions
+from linkctl.model.progress import SILENT, Progress
+from linkctl.store.browser import browser_url
+from linkctl.store.known import between, read_known
+from linkctl.store.networks import read_network
+from linkctl.store.runs import RunInfo
+
+
+@dataclass(frozen=True, eq=False)
+class LinkResult:
+    """Each table has one column per network, named after it."""
+
+    networks: tuple[str, str]  # in name order, which is also the order of `estimate.overlap`
+    links: pd.DataFrame  # with `probability` and `origin`; the known pairs are among them
+    candidates: pd.DataFrame  # with `score`
+    suspect_seeds: pd.DataFrame
+    rounds: list[Round]
+    estimate: Estimate | None
+    notes: list[str]
+    run: RunInfo | None = None  # None where no database was used
+    browser_url: str | None = None
+
+
+def uiutdc(
+    options: UiutdcOptions | None = None,
+    pair: tuple[str, str] | None = None,
+    *,
+    workspace: Workspace | None = None,
+    progress: Progress = SILENT,
+) -> LinkResult:
+    """Find the pairs that are the same person, and store them as SAME_AS and CANDIDATE.
+
+    The run replaces the inferred links and UIUTDC candidates of these two networks, and nothing else.
+    `pair` names the networks, when more than two are loaded.
+    """
+    options = options or UiutdcOptions()
+    with (workspace or Workspace()).used_store(progress, write=True) as store:
+        a, b = (read_network(store, name) for name in choose_pair(store, pair))
+        known = between(read_known(store), a.name, b.name)
+        task = build_task(a, b, known)
+        louvain, engine = choose_louvain(store, progress)
+        matches = match(task, options, louvain, progress)
+        run = save_matches(store, task, matches, "uiutdc", options, progress, community_engine=engine)
+        return dataclasses.replace(describe(task, matches, known), run=run, browser_url=browser_url(store))
+
+
+def match(task: Task, options: UiutdcOptions, louvain: Louvain, progress: Progress) -> Matches:
+    from linkctl.pipeline.uiutdc import uiutdc as run_matcher
+
+    def oriented(first: str, second: str) -> tuple[str, str]:
+        fits = first in task.a.profiles and second in task.b.profiles
+        return (first, second) if fits else (second, first)
+
+    # The task's networks are in name order, whichever order the user had in mind for --same-column.
+    profiles = dataclasses.replace(options.profiles, pair=tuple(oriented(*each) for each in options.profiles.pair))
+    return run_matcher(task, dataclasses.replace(options, profiles=profiles), louvain, progress)
+
+
+def describe(task: Task, matches: Matches, known: pd.DataFrame) -> LinkResult:
+    ids = {task.a.name: task.a.ids, task.b.name: task.b.ids}
+    suspects = {name: ids[name].take(matches.suspect_seeds[:, side]) for side, name in enumerate(ids)}
+    return LinkResult(
+        networks=(task.a.name, task.b.name),
+        links=links_table(ids, matches.links, known),
+        candidates=candidates_table(ids, matches.candidates),
+        suspect_seeds=pd.DataFrame(suspects),
+        rounds=matches.rounds,
+        estimate=matches.estimate,
+        notes=matches.notes,
+    )

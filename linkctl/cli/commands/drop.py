@@ -1,0 +1,46 @@
+"""`linkctl drop`."""
+
+import sys
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from linkctl.cli.output import JsonOption, TerminalProgress, printable, show, show_json
+from linkctl.cli.summary import count
+from linkctl.model.errors import InputError
+
+if TYPE_CHECKING:
+    from linkctl.api.drop import Dropped
+
+app = typer.Typer()
+
+
+@app.command()
+def drop(
+    network: Annotated[str, typer.Argument(help="The network's name.")],
+    yes: Annotated[bool, typer.Option("--yes", "-y", help="Do not ask first.")] = False,
+    as_json: JsonOption = False,
+) -> None:
+    """Remove a network, with its seeds, decisions and results."""
+    from linkctl.api.drop import drop
+
+    progress = TerminalProgress()
+    if not yes:
+        loss = _describe(drop(network, dry_run=True, progress=progress))
+        if not sys.stdin.isatty():
+            raise InputError(f"This would remove {loss}. Add --yes to go ahead.")
+        typer.confirm(printable(f"Remove {loss}?"), abort=True, err=True)
+    dropped = drop(network, progress=progress)
+    if as_json:
+        show_json(dropped)
+        return
+    show(f"Removed {_describe(dropped)}.")
+    if dropped.markers:
+        show(f"Left {count(dropped.markers, 'bare :LinkctlRemoved node')} for other data's relationships to end on.")
+
+
+def _describe(dropped: "Dropped") -> str:
+    return (
+        f"{dropped.network} ({count(dropped.accounts, 'account')}, {count(dropped.edges, 'edge')}) "
+        f"with {count(dropped.seeds, 'seed')} and {count(dropped.decisions, 'decision')}"
+    )

@@ -1,0 +1,35 @@
+"""`linkctl export`."""
+
+from pathlib import Path
+from typing import Annotated, Literal
+
+import typer
+
+from linkctl.cli.options import PairOption, split_pair
+from linkctl.cli.output import JsonOption, TerminalProgress, show, show_json
+from linkctl.cli.summary import count
+
+app = typer.Typer()
+
+
+@app.command()
+def export(
+    what: Annotated[Literal["links", "candidates"], typer.Argument(help="The one-to-one links, or the ranking.")],
+    file: Annotated[Path, typer.Argument(help="Where to write: .csv, .parquet or .jsonl.")],
+    method: Annotated[
+        str | None, typer.Option(metavar="NAME", help="Whose result: uiutdc (the default) or ifn-uil.")
+    ] = None,
+    details: Annotated[
+        bool, typer.Option("--details", help="Add a link's method and round, or a candidate's rank and ambiguity.")
+    ] = False,
+    pair: PairOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Write the links or candidates to a file, with your own ids."""
+    from linkctl.api.export import export
+
+    table = export(what, file, method=method, pair=split_pair(pair), details=details, progress=TerminalProgress())
+    if as_json:
+        show_json({"file": str(file), "rows": len(table), "columns": list(table)})
+    else:
+        show(f"Wrote {count(len(table), what.removesuffix('s'))} to {file}")

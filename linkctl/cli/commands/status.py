@@ -1,0 +1,78 @@
+"""`linkctl status`."""
+
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from linkctl.cli.output import JsonOption, TerminalProgress, show, show_json, show_table
+from linkctl.cli.summary import show_browser
+
+if TYPE_CHECKING:
+    from linkctl.api.status import RunStatus, Status
+
+app = typer.Typer()
+
+
+@app.command()
+def status(
+    start: Annotated[bool, typer.Option("--start", help="Start the managed database if it is stopped.")] = False,
+    as_json: JsonOption = False,
+) -> None:
+    """Show the database, what is loaded, and whether results are current."""
+    from linkctl.api.status import status
+    from linkctl.api.workspace import Workspace
+
+    workspace = Workspace()
+    found = status(start=start, workspace=workspace, progress=TerminalProgress())
+    if as_json:
+        show_json(found)
+    elif found.running:
+        show(f"Database: {found.uri}, {'with' if found.gds else 'without'} GDS" + _managed_in(found.home))
+        if found.browser_url:
+            show_browser(found.browser_url, workspace)
+        _show_contents(found)
+    elif workspace.is_used():
+        show(f"Database: stopped{_managed_in(found.home)}. To see what it holds, use `linkctl status --start`.")
+    else:
+        show(f"No database in {found.home} yet. Start with `linkctl ingest` or `linkctl demo`.")
+
+
+def _managed_in(home: str | None) -> str:
+    return f", managed in {home}" if home else ""
+
+
+def _show_contents(found: "Status") -> None:
+    networks = [
+        (
+            each.name,
+            f"{each.accounts:,}",
+            f"{each.edges:,}" + (" undirected" if each.undirected else ""),
+            each.state,
+            ", ".join(each.columns) or "none",
+        )
+        for each in found.networks
+    ]
+    known = [(", ".join(k.networks), f"{k.seeds:,}", f"{k.confirmed:,}", f"{k.rejected:,}") for k in found.known]
+    for header, rows in (
+        (("network", "accounts", "edges", "state", "profile"), networks),
+        (("known pairs", "seeds", "confirmed", "rejected"), known),
+        (("result", "method", "links", "candidates", "precision", "at", "state"), list(map(_run_row, found.runs))),
+    ):
+        if rows:
+            show()
+            show_table(header, rows)
+    for line in found.problems if found.networks else ["No network is loaded. Use `linkctl ingest`."]:
+        show(f"\n{line}")
+
+
+def _run_row(run: "RunStatus") -> tuple[str, ...]:
+    precision = (run.estimate or {}).get("precision")
+    return (
+        ", ".join(run.networks),
+        run.method,
+        "-" if run.links is None else f"{run.links:,}",
+        f"{run.candidates:,}",
+        "-" if precision is None else f"about {precision:.0%}",
+        run.at.replace("T", " ").replace("+00:00", " UTC"),
+        "unfinished" if run.status != "finished" else "stale" if run.stale else "current",
+    )

@@ -1,0 +1,65 @@
+"""The record of each method's latest run on each pair of networks."""
+
+import json
+from dataclasses import asdict, dataclass, field, fields
+from typing import Any, Literal
+
+import pandas as pd
+
+from linkctl.cypher import statement
+from linkctl.store.database import Row, Store
+from linkctl.store.known import between
+from linkctl.store.networks import digest
+from linkctl.store.registry import NetworkInfo
+
+_JSON_FIELDS = ("options", "versions", "rounds", "estimate", "suspect_seeds")
+
+
+@dataclass(frozen=True)
+class RunInfo:
+    id: str  # a hash of the inputs, options and result, so that a repeat has nothing to write
+    method: str
+    networks: list[str]  # two, in name order
+    inputs: str  # a hash of both networks and their known pairs
+    at: str
+    status: Literal["writing", "finished"] = "writing"
+    partial: list[str] = field(default_factory=list)  # which of "links" and "candidates" are half written
+    community_engine: str | None = None
+    options: dict[str, Any] = field(default_factory=dict)
+    versions: dict[str, str] = field(default_factory=dict)
+    seeds: int = 0
+    links: int | None = None  # None for a method that writes candidates only
+    candidates: int = 0
+    rounds: list[dict[str, int]] = field(default_factory=list)
+    estimate: dict[str, Any] | None = None
+    notes: list[str] = field(default_factory=list)
+    suspect_seeds: list[list[str]] = field(default_factory=list)
+
+
+def list_runs(store: Store, pair: tuple[str, str] | None = None) -> list[RunInfo]:
+    runs = []
+    for row in store.read(statement("results/list_runs")):
+        stored = row["run"] | {name: json.loads(row["run"][name]) for name in _JSON_FIELDS}
+        runs.append(RunInfo(**{each.name: stored.get(each.name) for each in fields(RunInfo)}))
+    return [run for run in runs if pair is None or run.networks == sorted(pair)]
+
+
+def saving(run: RunInfo) -> tuple[str, Row]:
+    """The statement that stores this record, to be run with others."""
+    properties = asdict(run)
+    properties |= {name: json.dumps(properties[name], default=lambda value: value.tolist()) for name in _JSON_FIELDS}
+    return statement("results/save_run"), {"properties": properties}
+
+
+def deleting(runs: list[RunInfo]) -> tuple[str, Row]:
+    return statement("results/delete_runs"), {"ids": [run.id for run in runs]}
+
+
+def inputs_digest(a: NetworkInfo, b: NetworkInfo, known: pd.DataFrame) -> str:
+    return digest(a.pending or a.fingerprint, b.pending or b.fingerprint, between(known, a.name, b.name))
+
+
+def is_stale(run: RunInfo, networks: dict[str, NetworkInfo], known: pd.DataFrame) -> bool:
+    """Have the networks, seeds or decisions changed since this run?"""
+    a, b = (networks[name] for name in run.networks)
+    return run.inputs != inputs_digest(a, b, known)
