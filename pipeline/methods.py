@@ -43,9 +43,9 @@ def _hlnm(task: Task, settings: Settings) -> Matches:
 
 
 def _ifn_uil(task: Task, settings: Settings, paper: bool) -> Matches:
-    from linkctl.pipeline.ifn_uil.matcher import ifn_uil
+    from linkctl.pipeline.ifn_uil.matcher import Recipe, ifn_uil
 
-    return ifn_uil(task, settings.top, paper, settings.progress)
+    return ifn_uil(task, Recipe(settings.top, paper), settings.progress)
 
 
 def _euia(task: Task, settings: Settings) -> Matches:

@@ -1,0 +1,78 @@
+"""Mini-batches of seeds, and the loop that stops when the held-out ones no longer improve."""
+
+from collections.abc import Callable
+from copy import deepcopy
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from linkctl.model.network import Network
+from linkctl.model.progress import Progress
+
+FEWEST_SEEDS = 25  # below this, too few can be held out to tell learning from noise
+BATCH, RIVALS = 256, 768
+MOST_HELD_OUT = 512
+PATIENCE = 2  # checks without a gain
+
+
+class Batch(NamedTuple):
+    size: int
+    accounts: list[Tensor]  # on each side: the seeds' accounts, and then rivals
+
+
+class Lesson:
+    """The seeds of two networks, a fifth of them held out."""
+
+    def __init__(self, networks: tuple[Network, Network], seeds: np.ndarray) -> None:
+        self.networks = networks
+        self.seeds = shuffled(torch.tensor(seeds))
+        held = min(len(seeds) // 5, MOST_HELD_OUT)
+        self.taught = self.seeds[held:]
+        self.held_out = self._with_rivals(self.seeds[:held])
+
+    def batch(self) -> Batch:
+        return self._with_rivals(shuffled(self.taught)[:BATCH])
+
+    def _with_rivals(self, seeds: Tensor) -> Batch:
+        accounts = []
+        for network, own in zip(self.networks, seeds.T, strict=True):
+            others = torch.randperm(network.size)
+            accounts.append(torch.cat([own, others[~torch.isin(others, own)][:RIVALS]]))
+        return Batch(len(seeds), accounts)
+
+
+def shuffled(rows: Tensor) -> Tensor:
+    return rows[torch.randperm(len(rows))]
+
+
+@dataclass(frozen=True)
+class Schedule:
+    title: str
+    rate: float
+    checks: int  # at most
+    steps: int  # from one check to the next
+    decay: float = 0.0
+
+
+def fit(
+    model: nn.Module, loss: Callable[[], Tensor], held_out: Callable[[], Tensor], schedule: Schedule, progress: Progress
+) -> tuple[float, float]:
+    """Train by Adam and keep the state, perhaps the first, with the least `held_out`. Return its first and least values."""
+    optimiser = torch.optim.Adam(model.parameters(), schedule.rate, betas=(0.8, 0.95), weight_decay=schedule.decay)
+    check = torch.no_grad()(held_out)
+    history, best = [check().item()], deepcopy(model.state_dict())
+    with progress.bar(schedule.title, schedule.checks * schedule.steps) as advance:
+        while len(history) <= schedule.checks and len(history) - np.argmin(history) <= PATIENCE:
+            for _ in range(schedule.steps):
+                optimiser.zero_grad()
+                loss().backward()
+                optimiser.step()
+                advance(1)
+            history.append(check().item())
+            if history[-1] < min(history[:-1]):
+                best = deepcopy(model.state_dict())
+    model.load_state_dict(best)
+    return history[0], min(history)
