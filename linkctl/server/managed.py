@@ -1,0 +1,216 @@
+"""The Neo4j that linkctl runs for a workspace: started on demand, and left running until it is stopped."""
+
+import json
+import os
+import re
+import socket
+import subprocess
+import time
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from dataclasses import asdict, dataclass
+from pathlib import Path
+
+import psutil
+from filelock import FileLock
+
+from linkctl.model.connection import Connection
+from linkctl.model.errors import LinkctlError
+from linkctl.model.progress import SILENT, Progress
+from linkctl.server.installation import USERNAME, Installation, write_private
+
+SERVER_CLASS = "org.neo4j.server.CommunityEntryPoint"
+ADMIN_CLASS = "org.neo4j.cli.AdminTool"
+LOOPBACK = "127.0.0.1"
+PATIENCE_SECONDS = 600  # recovering or checkpointing a large store takes minutes
+POLL_SECONDS = 0.05
+PORT_ATTEMPTS = 3
+
+
+@dataclass(frozen=True)
+class Launch:
+    """The last start. It outlives the process, so that Browser's address stays the same where it can."""
+
+    pid: int = 0
+    bolt_port: int = 0
+    http_port: int = 0
+
+
+class ManagedServer:
+    """Neo4j with GDS and Browser, kept in `home`. `heap` is a size such as "512m"; it applies from the next start."""
+
+    def __init__(self, home: Path, heap: str | None = None, gds: bool = True) -> None:
+        self.home = Path(home).resolve()
+        self.files = Installation(self.home / "neo4j", heap or os.environ.get("LINKCTL_HEAP") or None, gds)
+        self._launch_file = self.files.root / "launch.json"
+        self._lock = FileLock(self.files.root / "control.lock")
+
+    def running(self) -> Connection | None:
+        """How to connect, if the server is up. Starts and creates nothing."""
+        process = self._process()
+        if process is None or self._was_moved(process) or " Started." not in self._console():
+            return None
+        launch = self._last_launch()
+        return Connection(
+            uri=f"bolt://{LOOPBACK}:{launch.bolt_port}",
+            username=USERNAME,
+            password=self.files.password_file.read_text().strip(),
+            browser_url=f"http://{LOOPBACK}:{launch.http_port}/browser/",
+        )
+
+    def start(self, progress: Progress = SILENT) -> Connection:
+        """Return the running server, starting it first if need be."""
+        with self._control():
+            if (process := self._process()) and self._was_moved(process):
+                self.stop()
+            if connection := self._wait():  # it is up, or an interrupted command left it starting
+                return connection
+            java = self.files.java_command(progress)
+            progress.say(f"Starting the database in {self.home}")
+            for _ in range(PORT_ATTEMPTS):
+                self._launch(java)
+                if connection := self._wait():
+                    return connection
+                if "already in use" not in self._console():  # else a port was taken since we chose it
+                    break
+            raise LinkctlError(f"The database did not start: {_cause(self._console())} See {self.files.console_log}.")
+
+    def stop(self) -> bool:
+        """Shut the server down, and say whether there was one."""
+        if not self.files.root.exists():
+            return False
+        with self._control():
+            process = self._process()
+            if process is None:
+                return False
+            with suppress(psutil.NoSuchProcess):
+                process.terminate()
+                deadline = time.monotonic() + PATIENCE_SECONDS
+                while not _has_ended(process):
+                    if time.monotonic() > deadline:
+                        process.kill()  # committed work is in the transaction log
+                    time.sleep(POLL_SECONDS)
+            return True
+
+    @contextmanager
+    def offline(self) -> Iterator[None]:
+        """Stop the server, and keep other commands from starting it meanwhile."""
+        with self._control():
+            self.stop()
+            yield
+
+    def admin(self, *args: str | Path, progress: Progress = SILENT) -> str:
+        """Run `neo4j-admin` on this workspace and return its output. Paths must be absolute."""
+        with self._control():
+            java = self.files.java_command(progress)
+            launch = self._last_launch()
+            self.files.configure(launch.bolt_port, launch.http_port)
+            result = subprocess.run(
+                [*java, ADMIN_CLASS, *args],
+                cwd=self.files.root,
+                env=self.files.environment(),
+                stdin=subprocess.DEVNULL,
+                stdout=subprocess.PIPE,
+                stderr=subprocess.STDOUT,
+                text=True,
+                errors="replace",
+            )
+        if result.returncode:
+            raise LinkctlError(f"neo4j-admin failed: {_cause(result.stdout)}")
+        return result.stdout
+
+    @contextmanager
+    def _control(self) -> Iterator[None]:
+        """Let one command at a time act on the server. The system frees the lock when its holder dies."""
+        try:
+            self.home.mkdir(mode=0o700, parents=True, exist_ok=True)
+            self.files.root.mkdir(mode=0o700, exist_ok=True)
+            if not (self.home / ".gitignore").exists():
+                (self.home / ".gitignore").write_text("*\n")
+            self._lock.acquire()
+        except OSError as error:
+            raise LinkctlError(
+                f"Cannot keep the database in {self.home}: {error.strerror}. Set LINKCTL_HOME to a folder of your own."
+            ) from error
+        try:
+            yield
+        finally:
+            self._lock.release()
+
+    def _launch(self, java: list[str]) -> None:
+        root, last = self.files.root, self._last_launch()
+        bolt_port, http_port = free_ports(last.bolt_port, last.http_port)
+        self.files.configure(bolt_port, http_port)
+        self.files.create_password()
+        with self.files.console_log.open("wb") as console:
+            process = psutil.Popen(
+                [*java, SERVER_CLASS, f"--home-dir={root}", f"--config-dir={root / 'conf'}", "--console-mode"],
+                cwd=root,
+                env=self.files.environment(),
+                stdin=subprocess.DEVNULL,
+                stdout=console,
+                stderr=subprocess.STDOUT,
+                # Detached, on POSIX and on Windows, so that Ctrl-C or closing the terminal leaves it running.
+                start_new_session=True,
+                creationflags=getattr(subprocess, "DETACHED_PROCESS", 0),
+            )
+        write_private(self._launch_file, json.dumps(asdict(Launch(process.pid, bolt_port, http_port))))
+
+    def _wait(self) -> Connection | None:
+        """Wait until the server is up, or is found not to be running."""
+        deadline = time.monotonic() + PATIENCE_SECONDS
+        while self._process():
+            if connection := self.running():
+                return connection
+            if time.monotonic() > deadline:
+                raise LinkctlError(f"The database is still starting. See {self.files.console_log}, and try again.")
+            time.sleep(POLL_SECONDS)
+        return None
+
+    def _process(self) -> psutil.Process | None:
+        """This folder's server. After a reboot, or in a copy of the folder, the recorded pid is someone else's."""
+        with suppress(psutil.Error, OSError):
+            process = psutil.Process(self._last_launch().pid)
+            if SERVER_CLASS in process.cmdline() and self.files.root.samefile(process.cwd()):
+                return process
+        return None
+
+    def _was_moved(self, process: psutil.Process) -> bool:
+        """A server whose folder was moved under it would write its new files to the old place."""
+        with suppress(psutil.Error):
+            return f"--home-dir={self.files.root}" not in process.cmdline()
+        return False
+
+    def _last_launch(self) -> Launch:
+        try:
+            return Launch(**json.loads(self._launch_file.read_text()))
+        except (OSError, ValueError):  # never started, or cut short by a power failure
+            return Launch()
+
+    def _console(self) -> str:
+        return self.files.console_log.read_text(errors="replace")
+
+
+def free_ports(*preferred: int) -> list[int]:
+    """Distinct loopback ports: each preferred one if it is free, else any."""
+    with ExitStack() as held:
+        ports = []
+        for port in preferred:
+            try:
+                listener = socket.create_server((LOOPBACK, port))
+            except OSError:
+                listener = socket.create_server((LOOPBACK, 0))
+            ports.append(held.enter_context(listener).getsockname()[1])
+        return ports
+
+
+def _has_ended(process: psutil.Process) -> bool:
+    # A container often has nothing that reaps orphans. Java's last threads outlive its first, and hold the store.
+    return not process.is_running() or (process.status() == psutil.STATUS_ZOMBIE and process.num_threads() <= 1)
+
+
+def _cause(output: str) -> str:
+    """The line of Java's output that says most: the innermost cause, else the last line that is no stack frame."""
+    lines = re.findall(r"^(?:Caused by:|Exception in thread \S+) (?:[\w.$]+: )?(.+)", output, re.MULTILINE)
+    lines = lines or re.findall(r"^\S.*", output, re.MULTILINE) or ["it gave no reason"]
+    return lines[-1].strip().rstrip(".") + "."

@@ -1,0 +1,19 @@
+<!-- What the managed database runs. After a change, run `uv run python tools/lock_jars.py`. -->
+<project>
+  <modelVersion>4.0.0</modelVersion>
+  <groupId>linkctl</groupId>
+  <artifactId>managed-neo4j</artifactId>
+  <version>1</version>
+  <properties>
+    <neo4j.version>5.26.30</neo4j.version>
+    <gds.version>2.13.9</gds.version>
+    <browser.version>5.24.0</browser.version>
+  </properties>
+  <dependencies>
+    <dependency><groupId>org.neo4j</groupId><artifactId>neo4j</artifactId><version>${neo4j.version}</version></dependency>
+    <dependency><groupId>org.neo4j.app</groupId><artifactId>neo4j-server</artifactId><version>${neo4j.version}</version></dependency>
+    <dependency><groupId>org.neo4j.gds</groupId><artifactId>proc</artifactId><version>${gds.version}</version></dependency>
+    <dependency><groupId>org.neo4j.gds</groupId><artifactId>opengds-extension</artifactId><version>${gds.version}</version></dependency>
+    <dependency><groupId>org.neo4j.client</groupId><artifactId>neo4j-browser</artifactId><version>${browser.version}</version></dependency>
+  </dependencies>
+</project>
