@@ -1,0 +1,139 @@
+"""A table of edges to checked `source`, `target`, `weight` and `type` columns."""
+
+import re
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from linkctl.loaders import columns
+from linkctl.loaders.options import ReadOptions
+from linkctl.loaders.report import show, show_all
+from linkctl.loaders.table import Graph, Table
+from linkctl.model.errors import InputError
+
+_NO_WEIGHT = {"", "na", "n/a", "#n/a", "nan", "null", "none", "-", "\\n"}
+
+
+def read_edges(graph: Graph, options: ReadOptions) -> tuple[pd.DataFrame, bool]:
+    """The edges, indexed by their place in the file, and whether the file says that they are undirected."""
+    table = _with_attributes(graph.edges)
+    if table.cells.empty:
+        return pd.DataFrame({"source": [], "target": []}, dtype="str"), graph.undirected
+    _refuse_ragged(table)
+    found = columns.edge_columns(table, options, graph.fixed_columns)
+    _note_columns(table, found, graph.fixed_columns)
+    if not graph.fixed_columns:
+        table = _without_marked_comments(table, found)
+    table = table.without(table.cells[found.source] == "", "with no source")
+    table = table.without(table.cells[found.target] == "", "with no target")
+    edges = pd.DataFrame({"source": table.ids(found.source), "target": table.ids(found.target)})
+    _refuse_float_ids(table, edges)
+    if found.weight is not None:
+        edges["weight"] = _weights(table, found.weight, options.decimal)
+    if found.type is not None:
+        edges["type"] = table.cells[found.type]
+    if found.direction is None:
+        return edges, graph.undirected
+    stated = table.cells[found.direction].str.lower()
+    two_way = stated.isin(["undirected", "mutual"]) | ((stated == "") & graph.undirected)
+    if two_way.all():
+        return edges, True
+    if two_way.any():
+        table.report.notes.append(f"stored its {two_way.sum():,} undirected edges in both directions")
+    return pd.concat([edges, reversed_edges(edges[two_way & (edges["source"] != edges["target"])])]), False
+
+
+def reversed_edges(edges: pd.DataFrame) -> pd.DataFrame:
+    return edges.rename(columns={"source": "target", "target": "source"})
+
+
+def _note_columns(table: Table, found: columns.EdgeColumns, fixed: bool) -> None:
+    roles = {role: column for role, column in vars(found).items() if column is not None}
+    shown = {role: column for role, column in roles.items() if not fixed or role in ("weight", "type")}
+    if shown:
+        table.report.notes.append(", ".join(f"{role} from {table.label(column)}" for role, column in shown.items()))
+    unused = [table.label(column) for column in columns.filled_columns(table) if column not in roles.values()]
+    if unused:
+        table.report.notes.append(f"did not use {', '.join(unused[:20])}")
+
+
+def _with_attributes(table: Table) -> Table:
+    """networkx ends each line of an edge list with a dict. Take the weight and type from it, without evaluating it."""
+    if table.titles or table.cells.shape[1] < 3 or table.cells.empty or not table.cells[2].str.startswith("{").all():
+        return table
+    patterns = r"'weight': (?:np\.\w+\()?([^,})]*)", r"'(?:type|relation)': '([^']*)'"
+    taken = {2 + n: table.cells[2].str.extract(pattern)[0].fillna("") for n, pattern in enumerate(patterns)}
+    cells = pd.DataFrame({0: table.cells[0], 1: table.cells[1], **taken})
+    return replace(table, cells=cells, titles=["source", "target", "weight", "type"])
+
+
+def _refuse_ragged(table: Table) -> None:
+    """Without titles, rows of many lengths are an adjacency list, or ids that hold the separator."""
+    if table.titles is not None or table.cells.shape[1] < 3:
+        return
+    widths = (table.cells != "").sum(axis=1)
+    widths = widths[(widths > 1) & ~table.cells[0].str.startswith(("#", "%"))]
+    lengths = set(widths.unique())
+    if len(lengths) < 2:
+        return
+    optional_weight = lengths == {2, 3} and table.cells[2][widths.index].str.fullmatch(f"({columns.NUMBER})?").all()
+    if len(lengths) > 2 or (lengths == {2, 3} and not optional_weight and table.cells[2].isin(table.cells[0]).any()):
+        place = widths.index[widths != widths.iloc[0]][0]
+        raise InputError(
+            f"{table.where(place)}: has {widths[place]} cells where the first row has {widths.iloc[0]}. If each row "
+            "lists an account and its neighbours, pass --format adjlist. Otherwise give the file a header, and put "
+            "quotes around ids that hold the separator."
+        )
+
+
+def _without_marked_comments(table: Table, found: columns.EdgeColumns) -> Table:
+    """`#12 13` is a comment among numbers, while `#python #rust` is an edge among words."""
+    marked = table.cells[0].str.startswith(("#", "%"))
+    if marked.any() and not marked.all() and table.cells[found.source][~marked].str.fullmatch(r"\d*").all():
+        return table.without(marked, "commented out")
+    return table
+
+
+def _refuse_float_ids(table: Table, edges: pd.DataFrame) -> None:
+    """One blank makes pandas write a whole column as 7.0, while the other column still says 7."""
+    sample = edges.head(200)
+    for floats, whole in (("source", "target"), ("target", "source")):
+        if len(sample) and sample[floats].str.fullmatch(r"\d+\.0").all() and sample[whole].str.fullmatch(r"\d+").all():
+            raise InputError(
+                f"{table.where(sample.index[0])}: each {floats} is written like {show(sample[floats].iloc[0])} and "
+                f"each {whole} like {show(sample[whole].iloc[0])}, so one account would become two. "
+                "Export both columns as text or as whole numbers."
+            )
+
+
+def _weights(table: Table, column: int, decimal: str | None) -> np.ndarray:
+    positions, distinct = pd.factorize(table.cells[column])
+    texts = pd.Series(distinct).str.replace("[ '\u2019\xa0\u202f]", "", regex=True).str.replace("\u2212", "-")
+    texts = texts.mask(texts.str.lower().isin(_NO_WEIGHT), "")
+
+    def refuse(bad: pd.Series, problem: str) -> InputError:
+        row = int(np.argmax(bad.to_numpy()[positions]))
+        return InputError(
+            f"{table.where(table.cells.index[row])}: the weight {show(distinct[positions[row]])} {problem}"
+        )
+
+    if decimal is None:
+        grouped = {mark: texts.str.fullmatch(_grouped(mark)) for mark in ",."}
+        # A mark is surely decimal where it cannot be grouping thousands.
+        sure = [mark for mark in ",." if (texts.str.contains(mark, regex=False) & ~grouped[mark]).any()]
+        if not sure and grouped[","].any():
+            raise refuse(grouped[","], "may have a decimal comma or a thousands comma. Pass --decimal , or --decimal .")
+        decimal = "," if sure == [","] else "."
+    thousands = "." if decimal == "," else ","
+    texts = texts.mask(texts.str.fullmatch(_grouped(thousands)), texts.str.replace(thousands, "", regex=False))
+    valid = texts.str.fullmatch(r"([-+]?([0-9]+#?[0-9]*|#[0-9]+)([eE][-+]?[0-9]+)?)?".replace("#", re.escape(decimal)))
+    numbers = texts.where(valid & (texts != ""), "nan").str.replace(",", ".").astype(np.float64)
+    if (bad := ~valid | np.isinf(numbers)).any():
+        raise refuse(bad, f"is not a number like {show_all([f'1{decimal}5'])}. Correct it, or pass --weight none.")
+    return numbers.to_numpy()[positions]
+
+
+def _grouped(mark: str) -> str:
+    other = "," if mark == "." else r"\."
+    return rf"[-+]?[1-9]\d{{0,2}}({re.escape(mark)}\d{{3}})+({other}\d+)?"

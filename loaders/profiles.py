@@ -1,0 +1,45 @@
+"""A table of accounts to text columns indexed by id."""
+
+import pandas as pd
+
+from linkctl.loaders import columns
+from linkctl.loaders import titles as usual
+from linkctl.loaders.report import show
+from linkctl.loaders.table import Table
+from linkctl.model.errors import InputError
+
+
+def read_profiles(table: Table, id_column: int, drawn: bool = False) -> pd.DataFrame:
+    """`drawn` marks the nodes of a graph file, whose positions, colours and metrics are no part of a profile."""
+    table = table.without(table.cells[id_column] == "", "with no id")
+    ids = table.ids(id_column)
+    titles = [usual.plain(title) for title in table.titles or [""] * table.cells.shape[1]]
+    kept = [n for n in columns.data_columns(table) if n != id_column and usual.key(titles[n]) != "ignore"]
+    kept = [n for n in kept if not titles[n].upper().endswith(":LABEL")]
+    if drawn:  # writers copy the id into the label, where it would pass for evidence
+        drawing = usual.matching(titles, usual.DRAWING)
+        kept = [n for n in kept if n not in drawing and not table.cells[n].equals(ids)]
+    profiles = table.cells[kept].set_axis([titles[n] or f"column_{n + 1}" for n in kept], axis=1)
+    for title in profiles.columns[profiles.columns.duplicated()]:
+        raise InputError(f"{table.report.origin}: two columns are titled {show(title)}. Rename one.")
+    if kept:
+        table.report.notes.append(f"ids from {table.label(id_column)}, profiles from {_labels(table, kept)}")
+    if not ids.is_unique:
+        copies = table.cells[[id_column, *kept]].duplicated().to_numpy()
+        table.report.leave_out("repeating an account", table.unit, ids.index[copies], map(show, ids[copies]))
+        ids, profiles = ids[~copies], profiles[~copies]
+        _refuse_two_profiles(table, ids)
+    return profiles.set_axis(pd.Index(ids, dtype="str").rename(None))
+
+
+def _labels(table: Table, kept: list[int]) -> str:
+    return ", ".join(table.label(column) for column in kept[:20]) + ", …" * (len(kept) > 20)
+
+
+def _refuse_two_profiles(table: Table, ids: pd.Series) -> None:
+    for account in ids[ids.duplicated()].head(1):
+        first, second = ids.index[ids == account][:2]
+        raise InputError(
+            f"{table.report.origin}, {table.unit}s {first} and {second}: the id {show(account)} has two different "
+            "profiles. Keep one, or name the column that holds the ids with --id-column."
+        )

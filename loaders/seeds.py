@@ -1,0 +1,162 @@
+"""A table of known pairs to ids that exist, one column per network."""
+
+from collections.abc import Mapping, Sequence
+from itertools import combinations, permutations
+
+import numpy as np
+import pandas as pd
+import scipy.sparse as sp
+from scipy.sparse.csgraph import connected_components
+
+from linkctl.loaders import columns
+from linkctl.loaders import titles as usual
+from linkctl.loaders.escaping import unescape
+from linkctl.loaders.options import DETECT, ReadOptions
+from linkctl.loaders.report import Report, show, show_all
+from linkctl.loaders.table import Table
+from linkctl.loaders.tables import TableSource, open_table
+from linkctl.model.errors import InputError
+from linkctl.model.network import Network
+
+LINK_COLUMNS = ["a_network", "a", "b_network", "b"]
+
+
+def read_seeds(
+    source: TableSource, ids: Mapping[str, pd.Index], options: ReadOptions = DETECT, *, order: Sequence[str] = ()
+) -> tuple[pd.DataFrame, Report]:
+    """Read people: a row each, indexed by its line, with a column of ids per network and "" for no account.
+
+    `ids` are each network's accounts. Columns go by network name, else by position in `order`, which defaults to
+    that of `ids`. An unknown account is reported and blanked, and a row with fewer than two accounts is dropped.
+    """
+    if len(ids) < 2:
+        raise InputError("Seeds join two networks. Load both first, or name both in this command.")
+
+    def is_id(text: str) -> bool:
+        return any(text in known for known in ids.values())
+
+    table = open_table(source, options, "the seeds", usual.SEEDS_PART, is_id)
+    table = columns.seed_header(table, options, list(ids), is_id)
+    if table.cells.empty:
+        table.report.notes.append("has no pairs in it")
+        return pd.DataFrame({name: pd.Series(dtype="str") for name in ids}), table.report
+    placed = _place_columns(table, list(ids), list(order or ids))
+    table.report.notes.append(", ".join(f"{name} from {table.label(column)}" for name, column in placed.items()))
+    table = table.without(sum(table.cells[n] != "" for n in placed.values()) < 2, "with only one account")
+    given = pd.DataFrame({name: table.ids(column) for name, column in placed.items()})
+    people = _known_only(given, ids)
+    _refuse_mostly_unknown(table, given, people, ids)
+    for name in given:
+        unknown = given[name][(given[name] != "") & (people[name] == "")]
+        table.report.leave_out(f"naming an account that {name} lacks", table.unit, unknown.index, map(show, unknown))
+    people = people[_usable(people)]
+    table.report.leave_out("repeating a pair", table.unit, people.index[people.duplicated()])
+    people = people.drop_duplicates()
+    refuse_conflicts(as_links(people), table.report.origin, table.unit)
+    return people, table.report
+
+
+def read_pairs(source: TableSource, a: Network, b: Network, options: ReadOptions = DETECT) -> tuple[np.ndarray, Report]:
+    """Known pairs of two networks as rows of positions, the form that `Task.seeds` takes."""
+    people, report = read_seeds(source, {a.name: a.ids, b.name: b.ids}, options)
+    return np.column_stack([side.ids.get_indexer(people[side.name]) for side in (a, b)]), report
+
+
+def as_links(people: pd.DataFrame) -> pd.DataFrame:
+    """Every pair of accounts within each row, as `LINK_COLUMNS`, under the row's index."""
+    links = [
+        pd.DataFrame({"a_network": a, "a": people[a], "b_network": b, "b": people[b]}, columns=LINK_COLUMNS)
+        for a, b in combinations(sorted(people.columns), 2)
+    ]
+    pairs = pd.concat(links)
+    return pairs[(pairs["a"] != "") & (pairs["b"] != "")].sort_index(kind="stable")
+
+
+def refuse_conflicts(links: pd.DataFrame, origin: str, unit: str = "line") -> None:
+    """Refuse pairs that, alone or in a chain, make one person of two accounts in one network.
+
+    The index of `links` holds each pair's line, or 0 for a pair that is already stored.
+    """
+    if links.empty:
+        return
+    ends = pd.concat([links[[f"{side}_network", side]].set_axis(["network", "id"], axis=1) for side in "ab"])
+    codes, accounts = pd.MultiIndex.from_frame(ends).factorize()
+    a, b = codes.reshape(2, -1)
+    joined = sp.coo_array((np.ones(len(a)), (a, b)), shape=(len(accounts),) * 2)
+    person = connected_components(joined, directed=False)[1]
+    networks = accounts.get_level_values(0)
+    doubled = pd.DataFrame({"person": person, "network": networks}).duplicated().to_numpy()
+    if not doubled.any():
+        return
+    first = int(doubled.argmax())
+    twins = accounts[(person == person[first]) & (networks == networks[first])].get_level_values(1)
+    chain = [
+        f"{a_network}:{show(a_id)} = {b_network}:{show(b_id)} ({f'{unit} {place}' if place else 'already stored'})"
+        for place, a_network, a_id, b_network, b_id in links[person[a] == person[first]].head(10).itertuples()
+    ]
+    others = len(set(person[doubled])) - 1
+    raise InputError(
+        f"{origin}: these pairs make one person of {show_all(twins)}, all in {networks[first]}: {'; '.join(chain)}. "
+        "A person has one account in a network, so remove the wrong pair."
+        + (" --replace drops the stored seeds that the file no longer has." if 0 in links.index else "")
+        + (f" {others:,} more people have such a conflict." if others else "")
+    )
+
+
+def _place_columns(table: Table, names: list[str], order: list[str]) -> dict[str, int]:
+    """Which column holds each network's ids."""
+    titles = table.titles or []
+    named = {name: column for name in names if (column := columns.network_column(titles, name)) is not None}
+    if len(set(named.values())) >= 2:
+        return named
+    ours = usual.matching(titles, usual.OUR_COLUMNS)
+    free = [n for n in columns.data_columns(table) if n not in ours and n not in named.values()]
+    others = [name for name in order if name not in named]
+    if len(free) + len(named) == 1 and len(order) == 2:
+        return dict.fromkeys(order, [*free, *named.values()][0])
+    if len(free) != len(others):
+        raise InputError(
+            f"{table.report.origin}: has {len(free) + len(named)} columns for the networks {', '.join(order)}. "
+            "Give it a header that titles each column of ids after its network."
+        )
+    return named | dict(zip(others, free, strict=True))
+
+
+def _known_only(given: pd.DataFrame, ids: Mapping[str, pd.Index]) -> pd.DataFrame:
+    def known(column: pd.Series) -> pd.Series:
+        accounts = ids[str(column.name)]
+        found = accounts.get_indexer(column) >= 0
+        # A spreadsheet saves our exports without the quotes that mark an apostrophe as ours.
+        column = column.where(found, column[~found].map(unescape).astype("str"))
+        return column.where(accounts.get_indexer(column) >= 0, "")
+
+    return pd.DataFrame({name: known(given[name]) for name in given})
+
+
+def _usable(people: pd.DataFrame) -> pd.Series:
+    return (people != "").sum(axis=1) >= 2
+
+
+def _refuse_mostly_unknown(
+    table: Table, given: pd.DataFrame, people: pd.DataFrame, ids: Mapping[str, pd.Index]
+) -> None:
+    found, total = int(_usable(people).sum()), len(given)
+    if found == total:
+        return
+    start = f"{table.report.origin}: {found:,} of {total:,} pairs were found"
+    orders = list(permutations(given.columns)) if given.shape[1] <= 4 else [tuple(given.columns[::-1])]
+    counts = {order: int(_usable(_known_only(given.set_axis(order, axis=1), ids)).sum()) for order in orders}
+    best = max(counts, key=counts.__getitem__)
+    # Where two networks number their accounts alike, swapped columns still find many. None missing gives it away.
+    if counts[best] > found and (2 * found < total < 2 * counts[best] or (counts[best] == total and total - found > 2)):
+        would = "all" if counts[best] == total else f"{counts[best]:,}"
+        raise InputError(
+            f"{start}, and {would} would be if the columns were swapped. Give the file the header {','.join(best)}."
+        )
+    if 2 * found < total:
+        name = ((given != "") & (people == "")).sum().idxmax()
+        unknown = given[name][(given[name] != "") & (people[name] == "")]
+        raise InputError(
+            f"{start}. {name} has no account {show_all(unknown.head(5))} (from {table.unit} {unknown.index[0]}); "
+            f"its ids look like {show_all(ids[name][:3])}. Use the same ids in the seeds as in the networks."
+        )

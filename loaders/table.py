@@ -1,0 +1,160 @@
+"""The one shape that every format is brought into: text cells that remember their place in the file."""
+
+import json
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from datetime import datetime, time
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from linkctl.loaders import limits
+from linkctl.loaders.report import Report, show
+from linkctl.model.errors import InputError
+
+# How a spreadsheet or a float writes a long number after rounding it: 1.23457E+17.
+_ROUNDED = r"-?\d[.,]\d+[eE]\+(1[1-9]|[2-9]\d)"
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    """Cells are text, and "" is blank. Columns are numbered from 0, and the index holds each row's place."""
+
+    cells: pd.DataFrame
+    report: Report
+    titles: list[str] | None = None  # None while a header may still be among the rows, or if there is none
+    unit: str = "line"
+    comments: list[str] = field(default_factory=list)  # those above the first row
+
+    def where(self, place: int) -> str:
+        return f"{self.report.origin}, {self.unit} {place}"
+
+    def label(self, column: int) -> str:
+        return show(self.titles[column]) if self.titles and self.titles[column] else f"column {column + 1}"
+
+    def without(self, rows: pd.Series | np.ndarray, reason: str, names: Iterable[str] = ()) -> "Table":
+        """Leave out some rows, and report them."""
+        if not rows.any():
+            return self
+        self.report.leave_out(reason, self.unit, self.cells.index[rows], names)
+        return replace(self, cells=self.cells[~rows])
+
+    def ids(self, column: int) -> pd.Series:
+        """A column of ids, refused if they cannot be stored or were damaged on the way here."""
+        ids = self.cells[column]
+        suspects = ids[ids.str.contains("+", regex=False)]
+        for place, text in suspects[suspects.str.fullmatch(_ROUNDED)].head(1).items():
+            raise InputError(
+                f"{self.where(place)}: the id {show(text)} is a long number that a spreadsheet or a float has "
+                "rounded, so its last digits are lost. Export the ids again as text."
+            )
+        for place, text in ids[ids.str.len() > limits.ID_BYTES // 4].items():
+            limits.enforce(self.where(place), "an id's length in bytes", len(text.encode()), limits.ID_BYTES)
+        return ids
+
+
+@dataclass(frozen=True, eq=False)
+class Graph:
+    """A network as its file has it."""
+
+    edges: Table
+    accounts: Table | None = None
+    undirected: bool = False
+    # An attribute that holds the real ids when it is unique, in formats whose own ids are only positions.
+    naming: Sequence[str] = ()
+    fixed_columns: bool = False  # the format fixes the ends' columns and the ids' column: they come first
+
+
+def checked(table: Table) -> Table:
+    """Drop the blank rows, and refuse an overlong cell."""
+    filled = np.zeros(len(table.cells), bool)
+    for column in table.cells:
+        lengths = table.cells[column].str.len().to_numpy()
+        filled |= lengths > 0
+        if len(lengths):
+            longest = table.where(table.cells.index[lengths.argmax()])
+            limits.enforce(longest, "a field's length", lengths.max(), limits.FIELD_CHARACTERS)
+    return table if filled.all() else replace(table, cells=table.cells[filled])
+
+
+def enforce_shape(origin: str, rows: int, columns: int) -> None:
+    limits.enforce(origin, "the number of columns", columns, limits.COLUMNS)
+    limits.enforce(origin, "the number of cells", rows * columns, limits.CELLS)
+
+
+def from_frame(frame: pd.DataFrame, report: Report, unit: str = "row", places: Sequence[int] | None = None) -> Table:
+    """A table from typed columns. A named index is a column too."""
+    if any(name is not None and name not in frame.columns for name in frame.index.names):
+        frame = frame.reset_index(allow_duplicates=True)
+    enforce_shape(report.origin, *frame.shape)
+    try:
+        cells = pd.DataFrame({n: _as_texts(frame.iloc[:, n]).array for n in range(frame.shape[1])})
+    except UnicodeError:
+        raise InputError(f"{report.origin}: holds text that is not valid Unicode. Export it again as UTF-8.") from None
+    cells.index = pd.RangeIndex(1, len(cells) + 1) if places is None else pd.Index(places, dtype=np.int64)
+    numbered = list(frame.columns) == list(range(frame.shape[1]))
+    titles = ["" if numbered else str(title).strip() for title in frame.columns]
+    return checked(Table(cells, report, titles, unit))
+
+
+def from_records(
+    records: Sequence[Mapping[Any, Any]],
+    report: Report,
+    unit: str,
+    places: Sequence[int] | None = None,
+    first: Sequence[str | int] = (),
+) -> Table:
+    """A table with a column for each key. `first` are keys that come first, and are there even with no records."""
+    keys = list(dict.fromkeys([*first, *(key for record in records for key in record)]))
+    enforce_shape(report.origin, len(records), len(keys))
+    # Object columns, or pandas would turn whole numbers into floats beside a missing value.
+    frame = pd.DataFrame({key: pd.Series([record.get(key) for record in records], dtype=object) for key in keys})
+    return from_frame(frame, report, unit, places)
+
+
+def from_nodes_and_edges(
+    nodes: list[dict[str, Any]],
+    edges: list[dict[str, Any]],
+    report: Report,
+    undirected: bool,
+    lines: tuple[list[int], list[int]] | None = None,
+) -> Graph:
+    """A graph from nodes with an `id` and edges with a `source` and `target`. `lines` has the line of each."""
+    node_lines, edge_lines = lines or (None, None)
+    return Graph(
+        from_records(edges, report, "line" if lines else "edge", edge_lines, first=("source", "target")),
+        from_records(nodes, report, "line" if lines else "node", node_lines, first=("id",)),
+        undirected,
+        fixed_columns=True,
+    )
+
+
+def as_text(value: Any) -> str:
+    """A typed cell as its owner would write it: 7.0 is 7, and a missing value is blank."""
+    if isinstance(value, str):
+        return value
+    if isinstance(value, float | np.floating):
+        exact = 2 ** (np.finfo(type(value)).nmant + 1)
+        if abs(value) >= exact:  # it may stand for several whole numbers, so it must not pass for an id
+            return np.format_float_scientific(value, trim="0")
+        return "" if np.isnan(value) else str(int(value)) if value == int(value) else str(value)
+    if isinstance(value, list | tuple | dict | np.ndarray):
+        return json.dumps(value.tolist() if isinstance(value, np.ndarray) else value, ensure_ascii=False, default=str)
+    if isinstance(value, bytes):
+        return value.decode()
+    if value is None or value is pd.NA or value is pd.NaT:
+        return ""
+    return str(value.date() if isinstance(value, datetime) and value.time() == time() else value)
+
+
+def _as_texts(column: pd.Series) -> pd.Series:
+    if pd.api.types.is_float_dtype(column):
+        numbers = column.to_numpy(na_value=np.nan)
+        values, positions = np.unique(numbers, return_inverse=True)
+        return pd.Series([as_text(value) for value in values], dtype="str").take(positions)
+    if pd.api.types.is_integer_dtype(column):
+        column = column.convert_dtypes(dtype_backend="pyarrow").astype("string[pyarrow]")
+    if column.dtype != object and pd.api.types.is_string_dtype(column.dtype):
+        return column.fillna("").astype("str")
+    return pd.Series([as_text(value) for value in column.astype(object)], dtype="str")
