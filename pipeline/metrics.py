@@ -35,12 +35,17 @@ def true_ranks(candidates: pd.DataFrame, truth: pd.DataFrame) -> np.ndarray:
     return ranks
 
 
-def ranking_scores(candidates: pd.DataFrame, truth: pd.DataFrame) -> dict[str, float]:
-    """`hits@N` (the IFN-UIL paper's P@N), `h@N` (its H@N) and `mrr`, averaged over both directions."""
-    ranks = true_ranks(candidates, truth)
-    hits = {f"hits@{n}": float(np.mean(ranks <= n)) for n in CUTOFFS}
-    graded = {f"h@{n}": float(np.maximum(n + 1 - ranks, 0).mean() / n) for n in CUTOFFS[1:]}
+def rank_scores(ranks: np.ndarray, depth: int = CUTOFFS[-1]) -> dict[str, float]:
+    """`hits@N` (the IFN-UIL paper's P@N) and `h@N` (its H@N) for N up to `depth`, and `mrr`."""
+    cutoffs = [n for n in CUTOFFS if n <= depth]
+    hits = {f"hits@{n}": float(np.mean(ranks <= n)) for n in cutoffs}
+    graded = {f"h@{n}": float(np.maximum(n + 1 - ranks, 0).mean() / n) for n in cutoffs[1:]}
     return hits | graded | {"mrr": float(np.mean(1 / ranks))}
+
+
+def ranking_scores(candidates: pd.DataFrame, truth: pd.DataFrame) -> dict[str, float]:
+    """`rank_scores`, averaged over both directions."""
+    return rank_scores(true_ranks(candidates, truth))
 
 
 def judge(links: pd.DataFrame, truth: pd.DataFrame) -> pd.DataFrame:
