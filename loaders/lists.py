@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import pairwise
 from typing import Any
 
 from linkctl.loaders import limits
@@ -57,7 +58,7 @@ def _pajek_sections(file: File) -> list[tuple[list[str], dict[int, list[str]]]]:
             sections[-1][1][line] = words
     names = [heading[0] for heading, _ in sections]
     # In a project file, partitions and vectors follow the network, each with a *Vertices line of its own.
-    networks = sum(name == "*vertices" and after in _PAJEK_EDGES for name, after in zip(names, names[1:], strict=False))
+    networks = sum(name == "*vertices" and after in _PAJEK_EDGES for name, after in pairwise(names))
     if networks > 1 or "*vertices" not in names:
         raise InputError(f"{file.report.origin}: holds {networks} Pajek networks. Save one network to a .net file.")
     return sections

@@ -70,7 +70,7 @@ def read_mat(file: File) -> Graph:
 
 
 def from_square_table(table: Table) -> Graph | None:
-    """A table whose titles repeat its first column, as Gephi, pandas and R save a matrix, or a bare square of numbers."""
+    """A table whose titles repeat its first column, as Gephi, pandas and R save a matrix, or a square of numbers."""
     cells, titles = table.cells, table.titles
     if len(cells) < 3 or cells.shape[1] - len(cells) not in (0, 1):
         return None

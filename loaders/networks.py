@@ -12,6 +12,7 @@ from linkctl.loaders import titles as usual
 from linkctl.loaders.edges import read_edges
 from linkctl.loaders.files import open_file, origin_of
 from linkctl.loaders.graphs import from_networkx, from_table, read_graph
+from linkctl.loaders.merging import overlaid
 from linkctl.loaders.options import DETECT, ReadOptions
 from linkctl.loaders.profiles import read_profiles
 from linkctl.loaders.report import Report, show
@@ -37,17 +38,11 @@ def read_network(
     """Read a network's edges, and its profiles if `accounts` is given. Raises `InputError` if either is unusable."""
     graph = _open_graph(name, source, options)
     edges, declared = read_edges(graph, options)
-    own_id_column = options.id_column if accounts is None or graph.fixed_columns else None
-    edges, profiles = _own_accounts(graph, edges, own_id_column)
+    edges, profiles = _own_accounts(graph, edges, options.id_column if accounts is None else None)
     reports = [graph.edges.report]
     if accounts is not None:
         named = pd.Index(pd.concat([edges["source"], edges["target"], profiles.index.to_series()]).unique())
-        given, report = read_accounts(
-            name,
-            accounts,
-            named,
-            ReadOptions(encoding=options.encoding, id_column=None if graph.fixed_columns else options.id_column),
-        )
+        given, report = read_accounts(name, accounts, named, options.beside_edges())
         profiles = overlaid(profiles, given)
         reports.append(report)
     network = Network.from_frames(name, edges, profiles, undirected or declared)
@@ -74,13 +69,6 @@ def read_accounts(
         )
     table.report.notes.append(f"{len(profiles):,} profiles, {new:,} of them for accounts without edges")
     return profiles, table.report
-
-
-def overlaid(under: pd.DataFrame, over: pd.DataFrame) -> pd.DataFrame:
-    """Two profile tables as one. Where both have a value for an account, that of `over` stands."""
-    ids, titles = under.index.astype("str").union(over.index.astype("str")), under.columns.union(over.columns)
-    under, over = (part.reindex(index=ids, columns=titles, fill_value="").astype("str") for part in (under, over))
-    return over.where(over != "", under)
 
 
 def _open_graph(name: str, source: NetworkSource, options: ReadOptions) -> Graph:

@@ -17,8 +17,7 @@ from linkctl.loaders.table import Table
 from linkctl.loaders.tables import TableSource, open_table
 from linkctl.model.errors import InputError
 from linkctl.model.network import Network
-
-LINK_COLUMNS = ["a_network", "a", "b_network", "b"]
+from linkctl.store.known import PAIR
 
 
 def read_seeds(
@@ -39,7 +38,7 @@ def read_seeds(
     table = columns.seed_header(table, options, list(ids), is_id)
     if table.cells.empty:
         table.report.notes.append("has no pairs in it")
-        return pd.DataFrame({name: pd.Series(dtype="str") for name in ids}), table.report
+        return pd.DataFrame({name: pd.Series(dtype="str") for name in order or ids}), table.report
     placed = _place_columns(table, list(ids), list(order or ids))
     table.report.notes.append(", ".join(f"{name} from {table.label(column)}" for name, column in placed.items()))
     table = table.without(sum(table.cells[n] != "" for n in placed.values()) < 2, "with only one account")
@@ -63,13 +62,13 @@ def read_pairs(source: TableSource, a: Network, b: Network, options: ReadOptions
 
 
 def as_links(people: pd.DataFrame) -> pd.DataFrame:
-    """Every pair of accounts within each row, as `LINK_COLUMNS`, under the row's index."""
+    """Every pair of accounts within each row, as `PAIR`, under the row's index."""
     links = [
-        pd.DataFrame({"a_network": a, "a": people[a], "b_network": b, "b": people[b]}, columns=LINK_COLUMNS)
+        pd.DataFrame({"network_a": a, "id_a": people[a], "network_b": b, "id_b": people[b]}, columns=PAIR)
         for a, b in combinations(sorted(people.columns), 2)
     ]
     pairs = pd.concat(links)
-    return pairs[(pairs["a"] != "") & (pairs["b"] != "")].sort_index(kind="stable")
+    return pairs[(pairs["id_a"] != "") & (pairs["id_b"] != "")].sort_index(kind="stable")
 
 
 def refuse_conflicts(links: pd.DataFrame, origin: str, unit: str = "line") -> None:
@@ -79,7 +78,7 @@ def refuse_conflicts(links: pd.DataFrame, origin: str, unit: str = "line") -> No
     """
     if links.empty:
         return
-    ends = pd.concat([links[[f"{side}_network", side]].set_axis(["network", "id"], axis=1) for side in "ab"])
+    ends = pd.concat([links[[f"network_{side}", f"id_{side}"]].set_axis(["network", "id"], axis=1) for side in "ab"])
     codes, accounts = pd.MultiIndex.from_frame(ends).factorize()
     a, b = codes.reshape(2, -1)
     joined = sp.coo_array((np.ones(len(a)), (a, b)), shape=(len(accounts),) * 2)

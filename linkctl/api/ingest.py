@@ -1,0 +1,213 @@
+"""Loading networks, profiles and seeds."""
+
+import dataclasses
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from os import PathLike
+from typing import Any, TypeAlias
+
+from linkctl.api.workspace import Workspace
+from linkctl.loaders.files import stem
+from linkctl.loaders.networks import NetworkSource
+from linkctl.loaders.options import DETECT, ReadOptions
+from linkctl.loaders.planning import NetworkPlan, Plan, Request, make_plan
+from linkctl.loaders.report import Report, show
+from linkctl.loaders.tables import TableSource
+from linkctl.model.errors import InputError
+from linkctl.model.progress import SILENT, Progress
+from linkctl.store.database import Store
+from linkctl.store.difference import Changes
+from linkctl.store.known import add_seeds, remove_seeds
+from linkctl.store.loading import check_load, plan_changes, write_network
+from linkctl.store.networks import fingerprint
+from linkctl.store.query import run_query
+from linkctl.store.registry import check_name, check_names, list_networks, loading, save_network
+
+
+@dataclass(frozen=True)
+class Query:
+    """A read-only Cypher query whose rows are edges, profiles or seeds. It runs on the workspace's database."""
+
+    cypher: str
+
+
+Networks: TypeAlias = (
+    "Mapping[str, NetworkSource | Query] | Iterable[str | PathLike[str] | tuple[str, NetworkSource | Query]]"
+)
+
+
+@dataclass(frozen=True)
+class LoadedNetwork:
+    name: str
+    accounts: int  # in the whole network, after this load
+    edges: int
+    undirected: bool
+    skipped: bool  # its files had not changed, so they were not read
+    changes: Changes
+    reports: list[Report]
+
+
+@dataclass(frozen=True)
+class LoadedSeeds:
+    pairs: int  # usable ones in the table
+    added: int
+    removed: int
+    report: Report
+
+
+@dataclass(frozen=True)
+class Ingested:
+    networks: list[LoadedNetwork]
+    seeds: LoadedSeeds | None
+    dry_run: bool
+
+
+def ingest(
+    networks: Networks = (),
+    seeds: TableSource | Query | None = None,
+    *,
+    accounts: Mapping[str, TableSource | Query] | None = None,
+    undirected: bool = False,
+    replace: bool = False,
+    dry_run: bool = False,
+    options: ReadOptions = DETECT,
+    workspace: Workspace | None = None,
+    progress: Progress = SILENT,
+) -> Ingested:
+    """Store networks, their profiles and the pairs known to be one person.
+
+    `networks` maps each name to a path, a frame of edges, a networkx graph or a `Query`. It may also list paths,
+    which are named after their stems, and (name, source) pairs. Loading again adds what is new, and `replace` also
+    removes what is gone. Everything is checked before anything is written, and `dry_run` stops there.
+    """
+    workspace = workspace or Workspace()
+    named, by_stem = _name_networks(networks)
+    profiles = dict(accounts or {})
+    _check_sources([*named.values(), *profiles.values(), *([] if seeds is None else [seeds])])
+
+    def resolved(source: Any) -> Any:
+        return _run(source, workspace, progress) if isinstance(source, Query) else source
+
+    request = Request(
+        {name: resolved(source) for name, source in named.items()},
+        by_stem,
+        {name: resolved(source) for name, source in profiles.items()},
+        resolved(seeds),
+        undirected,
+        replace,
+        options,
+    )
+    # A first load checks its files before a server is fetched and started for them.
+    plan = None if workspace.is_used() else make_plan(None, request)
+    if plan and dry_run:
+        return _outcome(plan, {name: _first_changes(each) for name, each in plan.networks.items()}, dry_run)
+    with workspace.store(progress, write=not dry_run) as store:
+        if plan is None or list_networks(store):
+            plan = make_plan(store, request)
+        else:
+            _check_on_server(store, plan)
+        return _outcome(plan, _foresee(store, plan) if dry_run else _write(store, plan, progress), dry_run)
+
+
+def _name_networks(networks: Networks) -> tuple[dict[str, Any], frozenset[str]]:
+    listed = [networks] if isinstance(networks, str | PathLike) else networks
+    named, by_stem = {}, set()
+    for item in listed.items() if isinstance(listed, Mapping) else listed:
+        if isinstance(item, tuple):
+            name, source = item
+        elif isinstance(item, str | PathLike) and str(item) != "-":
+            name, source = stem(item), item
+            by_stem.add(name)
+        else:
+            raise InputError("A network that is not a file needs a name, as in twitter=- or {'twitter': frame}.")
+        check_name(name)
+        if name in named:
+            raise InputError(f"Two networks would be named {show(name)}. Give each its own name with NAME=FILE.")
+        named[name] = source
+    return named, frozenset(by_stem)
+
+
+def _check_sources(sources: list[Any]) -> None:
+    if not sources:
+        raise InputError("Nothing to load. Give edge files, --accounts NAME=FILE or --seeds FILE.")
+    if sum(isinstance(source, str) and source == "-" for source in sources) > 1:
+        raise InputError("Standard input can be read only once. Give - for one table, and files for the others.")
+
+
+def _run(query: Query, workspace: Workspace, progress: Progress) -> TableSource:
+    with workspace.used_store(progress) as store:
+        rows = run_query(store, query.cypher)
+    if any(isinstance(value, dict) for value in rows.head(1).to_numpy().ravel()):
+        raise InputError(
+            "The query returns whole nodes. Return their ids, as in: RETURN a.id AS source, b.id AS target"
+        )
+    return rows
+
+
+def _check_on_server(store: Store, plan: Plan) -> None:
+    check_names(store, plan.networks)
+    for each in plan.networks.values():
+        if each.network:
+            check_load(store, each.network, replace=False)
+
+
+def _to_write(plan: Plan) -> dict[str, Any]:
+    """The planned networks that differ from what is stored."""
+    return {
+        name: each.network
+        for name, each in plan.networks.items()
+        if each.network
+        and not (
+            (info := plan.stored.get(name)) and info.state == "ready" and info.fingerprint == fingerprint(each.network)
+        )
+    }
+
+
+def _write(store: Store, plan: Plan, progress: Progress) -> dict[str, Changes]:
+    networks, seeds = _to_write(plan), plan.seeds
+    for name, each in plan.networks.items():
+        if name not in networks and each.sources != plan.stored[name].sources:
+            save_network(store, dataclasses.replace(plan.stored[name], sources=each.sources))
+    with loading(store, {*networks, *(seeds.networks if seeds else ())}):
+        if seeds:
+            remove_seeds(store, seeds.removed)
+        changes = {
+            name: write_network(store, network, plan.networks[name].sources, progress)
+            for name, network in networks.items()
+        }
+        if seeds:
+            add_seeds(store, seeds.added)
+    return changes
+
+
+def _foresee(store: Store, plan: Plan) -> dict[str, Changes]:
+    changes = {name: plan_changes(store, network) for name, network in _to_write(plan).items()}
+    if plan.seeds is None:
+        return changes
+    pairs = plan.seeds.staying
+    for name, each in changes.items():  # an account is not kept for a seed that this load removes
+        named = {id_ for side in "ab" for id_ in pairs.loc[pairs[f"network_{side}"] == name, f"id_{side}"]}
+        kept = [account for account in each.kept if account in named]
+        removed = each.accounts_removed + len(each.kept) - len(kept)
+        changes[name] = dataclasses.replace(each, kept=kept, accounts_removed=removed)
+    return changes
+
+
+def _first_changes(plan: NetworkPlan) -> Changes:
+    assert plan.network is not None
+    return Changes(accounts_added=plan.network.size, edges_added=len(plan.network.source))
+
+
+def _outcome(plan: Plan, changes: dict[str, Changes], dry_run: bool) -> Ingested:
+    networks = []
+    for name, each in plan.networks.items():
+        changed, network, info = changes.get(name, Changes()), each.network, plan.stored.get(name)
+        if network:
+            size = network.size + len(changed.kept), len(network.source), network.undirected
+        elif info:
+            size = info.accounts, info.edges, info.undirected
+        networks.append(LoadedNetwork(name, *size, network is None, changed, each.reports))
+    seeds = plan.seeds and LoadedSeeds(
+        plan.seeds.given, len(plan.seeds.added), len(plan.seeds.removed), plan.seeds.report
+    )
+    return Ingested(networks, seeds, dry_run)

@@ -1,0 +1,73 @@
+"""What a stored network becomes when it is loaded again."""
+
+import numpy as np
+import pandas as pd
+
+from linkctl.model.errors import InputError
+from linkctl.model.network import Network
+
+
+def merged(old: Network, new: Network) -> Network:
+    """Everything in either. Where both have a weight or a profile value, the new one stands."""
+    undirected = old.undirected or new.undirected
+    edges = pd.concat([_edges(old), _edges(new)], ignore_index=True)
+    if undirected:
+        backward = edges["source"] > edges["target"]
+        edges = edges.assign(
+            source=edges["source"].mask(backward, edges["target"]),
+            target=edges["target"].mask(backward, edges["source"]),
+        )
+    if old.weight is not None:
+        is_new = np.arange(len(edges)) >= len(old.source)
+        same_edge = [edges["source"], edges["target"], edges["type"]]
+        renewed = (edges["weight"].notna() & is_new).groupby(same_edge).transform("any")
+        edges = edges[is_new | ~renewed]
+    both = Network.from_frames(new.name, edges, overlaid(_profiles(old), _profiles(new)), undirected)
+    if new.undirected and not old.undirected and len(both.source) > len(new.source):
+        raise InputError(
+            f"{new.name} is stored with directions, and adding undirected edges would lose them. "
+            "Load the whole network again with --replace, or give these edges a direction."
+        )
+    return both
+
+
+def replaced(old: Network, new: Network) -> Network:
+    """The new network. If it came without profiles, it says nothing about the old ones, so they stay."""
+    if len(new.profiles.columns) or not len(old.profiles.columns):
+        return new
+    profiles = _profiles(old)
+    only_a_profile = ~_has_edges(old) & (profiles != "").any(axis=1).to_numpy()
+    staying = profiles[only_a_profile | (new.ids.get_indexer(old.ids) >= 0)]
+    return Network.from_frames(new.name, _edges(new), overlaid(staying, _profiles(new)), new.undirected)
+
+
+def with_profiles(old: Network, profiles: pd.DataFrame, replace: bool) -> Network:
+    """The same edges, with profiles added to the old ones or put in their place."""
+    under = pd.DataFrame(index=old.ids[:0]) if replace else _profiles(old)
+    return Network.from_frames(old.name, _edges(old), overlaid(under, profiles), old.undirected)
+
+
+def overlaid(under: pd.DataFrame, over: pd.DataFrame) -> pd.DataFrame:
+    """Two profile tables as one. Where both have a value for an account, that of `over` stands."""
+    ids, titles = under.index.astype("str").union(over.index.astype("str")), under.columns.union(over.columns)
+    under, over = (part.reindex(index=ids, columns=titles, fill_value="").astype("str") for part in (under, over))
+    return over.where(over != "", under)
+
+
+def _edges(network: Network) -> pd.DataFrame:
+    return pd.DataFrame(
+        {
+            "source": network.ids.take(network.source),
+            "target": network.ids.take(network.target),
+            "weight": np.nan if network.weight is None else network.weight,
+            "type": "" if network.type is None else pd.Series(network.type).astype("string").fillna(""),
+        }
+    )
+
+
+def _profiles(network: Network) -> pd.DataFrame:
+    return network.profiles.reindex(range(network.size)).set_axis(network.ids)
+
+
+def _has_edges(network: Network) -> np.ndarray:
+    return np.bincount(np.concatenate([network.source, network.target]), minlength=network.size) > 0
