@@ -12,6 +12,7 @@ from linkctl.model.matching import Matches, Task
 from linkctl.model.progress import SILENT, Progress
 from linkctl.pipeline import metrics
 from linkctl.pipeline.methods import Method, Settings
+from linkctl.pipeline.ranking import best_first
 
 SETUP = ["method", "seeds", "held_out", "pool_a", "pool_b"]
 
@@ -31,7 +32,7 @@ class Trial:
     split: Split
     pool: tuple[int, int]  # how many accounts of each network compete: all that are not seeds
     scores: dict[str, float]
-    matches: Matches  # its candidates are cut down to those that are the best of both their accounts
+    matches: Matches  # its candidates are cut down to the best one-to-one guesses
     ranks: np.ndarray  # of each held-out pair, from both sides
 
     def row(self) -> dict[str, object]:
@@ -86,7 +87,7 @@ def run_trial(task: Task, split: Split, name: str, method: Method, settings: Set
     if not metrics.judge(links, truth)["judged"].any():
         scores["precision"] = np.nan  # unknown, and a 0 would drag down the mean of the repeats
     pool = task.a.size - len(seeds), task.b.size - len(seeds)
-    kept = replace(matches, candidates=_best_of_both(candidates), links=links)
+    kept = replace(matches, candidates=best_first(candidates), links=links)
     return Trial(name, split, pool, scores, kept, ranks)
 
 
@@ -114,12 +115,3 @@ def summarise(trials: pd.DataFrame) -> pd.DataFrame:
     rounds = groups["links_per_round"].agg(lambda each: pd.DataFrame(each.tolist()).fillna(0).mean().tolist())
     parts = [groups.size().rename("repeats"), scores.mean(), scores.std().add_suffix("_sd"), rounds]
     return pd.concat(parts, axis=1).reset_index()
-
-
-def _best_of_both(candidates: pd.DataFrame) -> pd.DataFrame:
-    """The pairs that are the single best of both their accounts."""
-    leaders = []
-    for side in "ab":
-        best = candidates[candidates["score"] == candidates.groupby(side)["score"].transform("max")]
-        leaders.append(best.drop_duplicates(side, keep=False))
-    return leaders[0].merge(leaders[1][metrics.PAIR])

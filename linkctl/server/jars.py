@@ -39,7 +39,7 @@ class Jar:
     @property
     def is_plugin(self) -> bool:
         """Neo4j registers procedures only from its plugins folder, whatever is on the class path."""
-        return self.is_gds and self.file.parent.parent.name in ("proc", "alpha-proc")
+        return self.is_gds and self.file.name.startswith(("proc-", "alpha-proc-"))
 
     def is_cached(self) -> bool:
         if not self.file.exists():
