@@ -2,7 +2,7 @@
 UNWIND $node AS node
 MATCH (account:`<Network>`) WHERE id(account) = node
 MATCH (account)-[link:SAME_AS|CANDIDATE|NOT_SAME_AS]-(other:Account)
-WHERE other.network <> account.network AND $labels[other.network] IN labels(other)
+WHERE other.network <> account.network AND $labels[toStringOrNull(other.network)] IN labels(other)
 WITH link LIMIT $limit
 DELETE link
 RETURN count(*) AS deleted

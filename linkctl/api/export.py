@@ -8,7 +8,7 @@ import pandas as pd
 from linkctl.api.tables import Ids, candidates_table, links_table
 from linkctl.api.tasks import check_written, choose_pair
 from linkctl.api.workspace import Workspace
-from linkctl.loaders.writing import write_table
+from linkctl.loaders.writing import write_table, writer_for
 from linkctl.model.errors import InputError
 from linkctl.model.progress import SILENT, Progress
 from linkctl.store.database import Store
@@ -38,6 +38,8 @@ def export(
     """
     if what not in DETAILS:
         raise InputError(f"Cannot export {what!r}. Choose links or candidates.")
+    if path is not None:
+        writer_for(path)
     extra = DETAILS[what] if details else {}
     with (workspace or Workspace()).used_store(progress) as store:
         names = choose_pair(store, pair)
@@ -57,7 +59,7 @@ def export(
         _warn_if_old(store, run, known, progress)
     table = table[[*(pair or names), *table.columns[2:]]].astype(extra)
     if path is not None:
-        write_table(table, Path(path))
+        write_table(table, path)
     return table
 
 

@@ -16,6 +16,11 @@ def read_known(store: Store) -> pd.DataFrame:
     return _canonical(pd.DataFrame(rows, columns=[*PAIR, "origin"], dtype="str"))
 
 
+def as_seeds(pairs: pd.DataFrame | None) -> pd.DataFrame:
+    """What `read_known` would return if these pairs were the only ones stored."""
+    return _canonical(pd.DataFrame(pairs, columns=PAIR).assign(origin="seed"))
+
+
 def between(known: pd.DataFrame, a: str, b: str) -> pd.DataFrame:
     return known[(known["network_a"] == a) & (known["network_b"] == b)]
 

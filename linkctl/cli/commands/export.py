@@ -15,7 +15,9 @@ app = typer.Typer()
 @app.command()
 def export(
     what: Annotated[Literal["links", "candidates"], typer.Argument(help="The one-to-one links, or the ranking.")],
-    file: Annotated[Path, typer.Argument(help="Where to write: .csv, .parquet or .jsonl.")],
+    file: Annotated[
+        Path, typer.Argument(help="Where to write: .csv, .parquet, .jsonl, .xlsx, or - for standard output.")
+    ],
     method: Annotated[
         str | None, typer.Option(metavar="NAME", help="Whose result: uiutdc (the default) or ifn-uil.")
     ] = None,
@@ -29,6 +31,8 @@ def export(
     from linkctl.api.export import export
 
     table = export(what, file, method=method, pair=split_pair(pair), details=details, progress=TerminalProgress())
+    if str(file) == "-":
+        return
     if as_json:
         show_json({"file": str(file), "rows": len(table), "columns": list(table)})
     else:

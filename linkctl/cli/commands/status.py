@@ -18,7 +18,7 @@ def status(
     start: Annotated[bool, typer.Option("--start", help="Start the managed database if it is stopped.")] = False,
     as_json: JsonOption = False,
 ) -> None:
-    """Show the database, what is loaded, and whether results are current."""
+    """Show what is loaded, and whether results are current."""
     from linkctl.api.status import status
     from linkctl.api.workspace import Workspace
 

@@ -1,0 +1,133 @@
+import dataclasses
+import itertools
+import socket
+from contextlib import contextmanager
+
+import pytest
+
+from linkctl.api.drop import drop
+from linkctl.api.export import export
+from linkctl.api.status import status
+from linkctl.api.tasks import read_task
+from linkctl.api.workspace import Workspace
+from linkctl.model.errors import InputError, LinkctlError
+from linkctl.store.database import Store
+from linkctl.store.networks import read_network
+from tests.store.helpers import LEFT, RIGHT, SEEDS, contents, load, load_pair, network, rows, save
+
+
+@pytest.fixture
+def cut_after(monkeypatch):
+    """Inside `with cut_after(n)`, every write after the first n fails, as if the process had died there."""
+
+    @contextmanager
+    def cut(writes):
+        done, write = itertools.count(), Store.write_together
+
+        def dying(store, statements):
+            if next(done) >= writes:
+                raise KeyboardInterrupt
+            return write(store, statements)
+
+        with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+            patch.setattr(Store, "write_together", dying)
+            yield
+
+    return cut
+
+
+@pytest.mark.parametrize("writes", [2, 4, 6, 8, 10])
+def test_an_interrupted_load_is_marked_and_the_next_completes_it(workspace, cut_after, writes):
+    load_pair(workspace)
+    left, right = (
+        network("left", "a1 a2, a3 a4, a4 a7", {"a1": {"name": "Ada"}}),
+        network("right", RIGHT, undirected=True),
+    )
+    with cut_after(writes):
+        load(workspace, left, right, seeds=[("a4", "c")])
+    assert "has not finished" in status(workspace=workspace).problems[0]
+    with workspace.store() as store, pytest.raises(InputError, match="same `linkctl ingest` again"):
+        read_task(store)
+    load(workspace, left, right, seeds=[("a4", "c")], replace=False)
+    with workspace.store() as store:
+        task = read_task(store)
+    assert (contents(task.a), contents(task.b), len(task.seeds)) == (contents(left), contents(right), 4)
+
+
+def test_other_data_is_not_merged_into_an_interrupted_load(workspace, cut_after):
+    load(workspace, network("left", LEFT))
+    with cut_after(3):
+        load(workspace, network("left", LEFT + ", a7 a8"))
+    with pytest.raises(InputError, match="interrupted"):
+        load(workspace, network("left", LEFT + ", b1 b2"), replace=False)
+
+
+@pytest.mark.parametrize("atomic", [True, False])
+def test_an_interrupted_run_is_never_exported(workspace, cut_after, monkeypatch, atomic):
+    if not atomic:
+        monkeypatch.setattr("linkctl.store.results.ATOMIC_LINKS", 1)
+    load_pair(workspace)
+    save(workspace, [("a4", "t", 0.9)])
+    before = export("links", workspace=workspace)
+    with cut_after(3 if atomic else 4):
+        save(workspace, [("a4", "c", 0.95)])
+    assert "has not finished" in status(workspace=workspace).problems[0]
+    if atomic:
+        assert export("links", workspace=workspace).equals(before)
+    with pytest.raises(InputError, match="`linkctl uiutdc` again"):
+        export("candidates" if atomic else "links", workspace=workspace)
+    save(workspace, [("a4", "c", 0.95)])
+    assert rows(export("candidates", workspace=workspace)) == [("a4", "c", 0.95)]
+    assert rows(export("links", workspace=workspace))[len(SEEDS) :] == [("a4", "c", 0.95, "inferred")]
+    assert status(workspace=workspace).problems == []
+
+
+def test_an_interrupted_drop_is_marked_and_the_next_completes_it(workspace, cut_after, cypher):
+    load(workspace, network("left", LEFT))
+    with cut_after(3):
+        drop("left", workspace=workspace)
+    with pytest.raises(InputError, match="`linkctl drop left` again"):
+        load(workspace, network("left", LEFT))
+    drop("left", workspace=workspace)
+    assert cypher("MATCH (n) RETURN n") == []
+
+
+def test_a_second_writer_is_refused_and_a_reader_is_not(workspace, monkeypatch):
+    monkeypatch.setattr("linkctl.store.lease.WAIT_SECONDS", 0.1)
+    load(workspace, network("left", LEFT))
+    with workspace.store(write=True):
+        with workspace.store() as reader:
+            assert read_network(reader, "left").size == 6
+        with pytest.raises(LinkctlError, match="Another linkctl command is writing"):
+            drop("left", workspace=workspace)
+
+
+def test_a_writer_that_lost_its_lease_cannot_write(workspace, cypher):
+    with workspace.store(write=True) as store:
+        cypher("MATCH (store:LinkctlStore) SET store.lease = 'of another writer'")
+        with pytest.raises(LinkctlError, match="took over"):
+            store.write("CREATE (:Late)")
+    assert cypher("MATCH (n:Late) RETURN n") == []
+
+
+def test_a_newer_format_is_refused(workspace, cypher):
+    load(workspace, network("left", LEFT))
+    assert cypher("MATCH (store:LinkctlStore) SET store.format = store.format + 1 RETURN store.format AS f") == [
+        {"f": 2}
+    ]
+    with pytest.raises(LinkctlError, match="newer linkctl"):
+        status(workspace=workspace)
+
+
+def test_a_server_that_cannot_be_used_gets_one_line_without_the_password(connection):
+    with socket.socket() as silent:
+        silent.bind(("127.0.0.1", 0))  # ours, and not listening
+        for change, cause in [
+            ({"password": "wrong-secret"}, "Check NEO4J_USERNAME and NEO4J_PASSWORD"),
+            ({"database": "absent"}, "no database named 'absent'"),
+            ({"uri": f"bolt://127.0.0.1:{silent.getsockname()[1]}"}, "Cannot reach Neo4j"),
+            ({"uri": connection.uri.replace("://", "://neo4j:wrong-secret@")}, "NEO4J_URI must look like"),
+        ]:
+            with pytest.raises(LinkctlError, match=cause) as refusal:
+                status(workspace=Workspace(connection=dataclasses.replace(connection, **change)))
+            assert not any(text in str(refusal.value) for text in ("\n", "wrong-secret", connection.password))
