@@ -3,6 +3,7 @@
 import json
 import os
 import secrets
+import shutil
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -139,3 +140,15 @@ def shared():
     if not (folder / "data").is_dir():
         pytest.skip("needs the real data sets in ../shared")
     return folder
+
+
+@pytest.fixture
+def page():
+    """A page in the system's Chromium, headless."""
+    from playwright.sync_api import sync_playwright
+
+    chromium = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
+    if not chromium:
+        pytest.skip("needs Chromium on the PATH")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=chromium).new_page()

@@ -1,0 +1,102 @@
+"""Invented networks through the whole pipeline, scored against the truth that was kept back."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import pandas as pd
+
+from linkctl.api.db import demo_annex
+from linkctl.api.uiutdc import uiutdc
+from linkctl.api.workspace import Workspace
+from linkctl.loaders.invented import SITES, Invented, invent
+from linkctl.model.errors import InputError
+from linkctl.model.network import Network
+from linkctl.model.progress import SILENT, Progress
+from linkctl.pipeline import metrics
+from linkctl.store.demo import is_free_for_demo, write_demo
+
+EXAMPLES = 6
+
+
+@dataclass(frozen=True, eq=False)
+class DemoResult:
+    home: Path  # the workspace that holds the demo
+    networks: tuple[str, str]
+    seeds: int
+    hidden: int  # people with both accounts who are not seeds
+    links: int
+    right: int
+    precision: float  # exact, because the truth is complete
+    recall: float
+    first_candidate_right: float
+    estimated_precision: float | None  # what the run said without seeing the truth
+    examples: pd.DataFrame  # some links: both ids, both `…_name`s, `probability` and `right`
+    browser_url: str | None
+
+
+def demo(*, workspace: Workspace | None = None, progress: Progress = SILENT) -> DemoResult:
+    """Invent two networks that share some people, load them, link them, and check the links.
+
+    It uses only a managed database: the workspace's if nothing else is in it, else one in its `demo` folder.
+    """
+    home = Workspace.managed(workspace.home if workspace else None)
+    world = invent()
+    networks = [
+        Network.from_frames(
+            site.name, world.edges[site.name], world.accounts[site.name].set_index("id"), not site.directed
+        )
+        for site in SITES
+    ]
+    a, b = (network.name for network in networks)
+    for network in networks:
+        progress.say(f"Invented {network.name}: {network.size:,} accounts, {len(network.source):,} edges")
+    progress.say(
+        f"{len(world.seeds) + len(world.truth):,} people have an account on both. "
+        f"linkctl is told about {len(world.seeds):,} of them, and must find the rest."
+    )
+    seeds = pd.DataFrame({"network_a": a, "id_a": world.seeds[a], "network_b": b, "id_b": world.seeds[b]})
+    workspace = _load(home, networks, seeds, progress)
+    result = uiutdc(pair=(a, b), workspace=workspace, progress=progress)
+
+    found = result.links[result.links["origin"] == "inferred"]
+    links, candidates, truth = (t.rename(columns={a: "a", b: "b"}) for t in (found, result.candidates, world.truth))
+    scores = metrics.ranking_scores(candidates, truth) | metrics.link_scores(links, truth)
+    right = metrics.judge(links, truth)["right"]
+    return DemoResult(
+        home=workspace.home,
+        networks=(a, b),
+        seeds=len(seeds),
+        hidden=len(truth),
+        links=len(links),
+        right=int(right.sum()),
+        precision=scores["strict_precision"],
+        recall=scores["recall"],
+        first_candidate_right=scores["hits@1"],
+        estimated_precision=result.estimate.precision if result.estimate else None,
+        examples=_examples(found[[a, b, "probability"]].assign(right=right), world),
+        browser_url=result.browser_url,
+    )
+
+
+def _load(home: Workspace, networks: list[Network], seeds: pd.DataFrame, progress: Progress) -> Workspace:
+    """Load into the first workspace that holds nothing of the user's, and leave the others as they were."""
+    for workspace in (home, demo_annex(home)):
+        was_running = workspace.server.running()
+        with workspace.store(progress) as store:
+            free = is_free_for_demo(store)  # asked without the lease, which the user's own work may be holding
+        if free:
+            with workspace.store(progress, write=True) as store:
+                if is_free_for_demo(store):
+                    write_demo(store, networks, seeds, progress)
+                    return workspace
+        elif not was_running:
+            workspace.server.stop()
+        progress.say(f"{workspace.home} holds your own data, so the demo keeps out of it.")
+    raise InputError("The demo needs a workspace of its own. Run it in an empty folder.")
+
+
+def _examples(links: pd.DataFrame, world: Invented) -> pd.DataFrame:
+    """A plain sample, so that a wrong link is as likely to be shown as any other."""
+    sample = links.sample(min(EXAMPLES, len(links)), random_state=0).sort_values("probability", ascending=False)
+    names = {f"{site}_name": sample[site].map(table.set_index("id")["name"]) for site, table in world.accounts.items()}
+    return sample.assign(**names).reset_index(drop=True)

@@ -1,0 +1,72 @@
+"""`linkctl demo`."""
+
+from typing import TYPE_CHECKING
+
+import typer
+
+from linkctl.cli.output import JsonOption, TerminalProgress, show, show_json, show_table
+from linkctl.cli.summary import LINKS_QUERY, show_browser
+
+if TYPE_CHECKING:
+    from linkctl.api.demo import DemoResult
+
+app = typer.Typer()
+
+NEXT_STEPS = (
+    ("linkctl export links links.csv", "save the links"),
+    ("linkctl report report.html", "a page on how far to trust them"),
+    ("linkctl link a.csv b.csv --seeds known.csv", "link your own networks, in place of these"),
+    ("linkctl db stop", "stop the database"),
+)
+
+
+@app.command()
+def demo(as_json: JsonOption = False) -> None:
+    """Link two invented networks, and check the result.
+
+    It ignores the NEO4J_* variables, and keeps out of a workspace that holds your own data.
+    """
+    from linkctl.api.demo import demo
+    from linkctl.api.workspace import Workspace
+
+    result = demo(progress=TerminalProgress())
+    if as_json:
+        show_json(result)
+        return
+    _show_examples(result)
+    _show_scores(result)
+    if result.browser_url:
+        show_browser(result.browser_url, Workspace.managed(result.home))
+        show(f"  To see the links: {LINKS_QUERY}\n")
+    current = Workspace()
+    needs = [f"set LINKCTL_HOME={result.home}"] * (result.home != current.home)
+    needs += ["unset NEO4J_URI"] * bool(current.connection)
+    show(f"Next (first {' and '.join(needs)}, or these act on your own data):" if needs else "Next:")
+    width = max(len(command) for command, _ in NEXT_STEPS)
+    for command, purpose in NEXT_STEPS:
+        show(f"  {command:{width}}  {purpose}")
+
+
+def _show_examples(result: "DemoResult") -> None:
+    a, b = result.networks
+    show("\nSome of the links, drawn at random:\n")
+    rows = (
+        [
+            f"  {row[a]}",
+            row[f"{a}_name"],
+            row[b],
+            row[f"{b}_name"],
+            f"{row['probability']:.3f}",
+            "right" if row["right"] else "wrong",
+        ]
+        for row in result.examples.to_dict("records")
+    )
+    show_table([f"  {a}", "name", b, "name", "probability", "truth"], rows)
+
+
+def _show_scores(result: "DemoResult") -> None:
+    estimate = "" if result.estimated_precision is None else f"; it had estimated {result.estimated_precision:.1%}"
+    show("\nChecked against the truth, which linkctl never saw:")
+    show(f"  {result.right:,} of its {result.links:,} links are right (precision {result.precision:.1%}{estimate}).")
+    show(f"  They cover {result.recall:.0%} of the {result.hidden:,} hidden pairs. It links only where it is sure.")
+    show(f"  The right account is the first candidate for {result.first_candidate_right:.0%} of those pairs.\n")
