@@ -55,7 +55,7 @@ def judge(links: pd.DataFrame, truth: pd.DataFrame) -> pd.DataFrame:
 
 
 def calibration_bins(judged: pd.DataFrame) -> pd.DataFrame:
-    """For each tenth of probability that has links: how many `links`, their mean `claimed`, and the share `observed`."""
+    """By tenth of probability: how many `links`, their mean `claimed`, and the share `observed`."""
     tenth = np.minimum(np.floor(judged["probability"] * CALIBRATION_BINS), CALIBRATION_BINS - 1)
     bins = judged.groupby(tenth.rename("bin"))
     return bins.agg(links=("right", "size"), claimed=("probability", "mean"), observed=("right", "mean"))

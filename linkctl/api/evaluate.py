@@ -1,0 +1,116 @@
+"""Measure methods on known pairs that they do not see."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pandas as pd
+
+from linkctl.api.tasks import choose_louvain, read_task
+from linkctl.api.uiutdc import match
+from linkctl.api.workspace import Workspace
+from linkctl.loaders.seeds import read_pairs
+from linkctl.loaders.tables import TableSource
+from linkctl.model.errors import InputError
+from linkctl.model.matching import Louvain, Task
+from linkctl.model.options import UiutdcOptions
+from linkctl.model.progress import SILENT, Progress
+from linkctl.model.trials import DEPTH, EVALUATED_METHODS, REPEATS, SEED_SHARE
+from linkctl.pipeline.evaluation import Split, Trial, draw_splits, run_trials, summarise
+from linkctl.pipeline.methods import Method, Settings, method_named
+
+DEFAULT_OPTIONS = UiutdcOptions(top=DEPTH)
+
+
+@dataclass(frozen=True, eq=False)
+class Evaluation:
+    """`pool_a` and `pool_b` count the accounts that compete in each network: all that are not seeds."""
+
+    networks: tuple[str, str]
+    threshold: float
+    summary: pd.DataFrame  # a row per method and seed count: means, with standard deviations as `…_sd`
+    trials: pd.DataFrame  # a row per run
+
+
+def evaluate(
+    truth: TableSource | None = None,
+    methods: Sequence[str] = EVALUATED_METHODS,
+    seeds: Sequence[float] = (),
+    repeats: int = REPEATS,
+    options: UiutdcOptions = DEFAULT_OPTIONS,
+    pair: tuple[str, str] | None = None,
+    *,
+    workspace: Workspace | None = None,
+    progress: Progress = SILENT,
+) -> Evaluation:
+    """Run each method with some known pairs hidden, and score it on those. Nothing is written to the database.
+
+    With `truth` (a file or frame of pairs) alone, each method runs once on the stored seeds. `seeds` draws that many
+    from all known pairs instead, `repeats` times: a share if below 1, else a count. With neither, a fifth of the
+    stored seeds is hidden. `options.top` is how deep every method ranks; its other fields are UIUTDC's.
+    """
+    check_request(methods, repeats)
+    with (workspace or Workspace()).used_store(progress) as store:
+        task = read_task(store, pair)
+        splits = choose_splits(task, truth, seeds, repeats, progress)
+        trials = try_methods(task, splits, methods, options, choose_louvain(store, progress)[0], progress)
+    rows = pd.DataFrame([trial.row() for trial in trials])
+    return Evaluation((task.a.name, task.b.name), options.threshold, summarise(rows), rows)
+
+
+def check_request(methods: Sequence[str], repeats: int) -> None:
+    if not methods:
+        raise InputError("--methods needs at least one name, as in uiutdc,ifn-uil.")
+    for name in methods:
+        method_named(name)
+    if repeats < 1:
+        raise InputError(f"--repeats must be 1 or more, not {repeats}.")
+
+
+def choose_splits(
+    task: Task, truth: TableSource | None, amounts: Sequence[float], repeats: int, progress: Progress
+) -> list[Split]:
+    if truth is None:
+        return draw_splits(task.seeds, amounts or [SEED_SHARE], repeats)
+    held_out = _read_truth(task, truth, progress)
+    if amounts:
+        return draw_splits(np.concatenate([task.seeds, held_out]), amounts, repeats)
+    if not len(held_out):
+        raise InputError(
+            "The truth has no pair that is not a seed already, so nothing is left to find. "
+            "Leave out --truth, or add --seeds 0.5, to hide some of the seeds."
+        )
+    return [Split(task.seeds, held_out)]
+
+
+def try_methods(
+    task: Task,
+    splits: Sequence[Split],
+    methods: Sequence[str],
+    options: UiutdcOptions,
+    louvain: Louvain,
+    progress: Progress,
+) -> list[Trial]:
+    def with_options(name: str) -> Method:
+        if name not in ("uiutdc", "uiutdc-paper"):
+            return method_named(name)
+        return lambda task, _: match(task, replace(options, paper=name == "uiutdc-paper"), louvain, SILENT)
+
+    settings = Settings(options.top, options.threshold, louvain)
+    return run_trials(task, splits, {name: with_options(name) for name in methods}, settings, progress)
+
+
+def _read_truth(task: Task, source: TableSource, progress: Progress) -> np.ndarray:
+    """The pairs in it that a method could find: both accounts are loaded, and neither is a seed's."""
+    pairs, report = read_pairs(source, task.a, task.b)
+    for left_out in report.left_out:
+        progress.warn(f"{report.origin}: left out {left_out}")
+    free = ~(np.isin(pairs[:, 0], task.seeds[:, 0]) | np.isin(pairs[:, 1], task.seeds[:, 1]))
+    contradicting = set(map(tuple, pairs[~free])) - set(map(tuple, task.seeds))
+    if contradicting:
+        a, b = min(contradicting)
+        progress.warn(
+            f"{report.origin}: left out the pairs that contradict a stored seed, {len(contradicting):,} in all, "
+            f"such as {task.a.name}:{task.a.ids[a]} = {task.b.name}:{task.b.ids[b]}"
+        )
+    return pairs[free]

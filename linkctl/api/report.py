@@ -1,0 +1,72 @@
+"""One page on how far the links can be trusted."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from os import PathLike
+from pathlib import Path
+
+from linkctl.api.evaluate import check_request, choose_splits, try_methods
+from linkctl.api.tasks import choose_louvain, read_task
+from linkctl.api.workspace import Workspace
+from linkctl.loaders.tables import TableSource
+from linkctl.model.findings import Findings, StoredRun
+from linkctl.model.matching import Estimate, Task
+from linkctl.model.options import ProfileOptions, UiutdcOptions
+from linkctl.model.progress import SILENT, Progress
+from linkctl.model.trials import REPEATS, REPORTED_METHODS
+from linkctl.pipeline.findings import collect_findings
+from linkctl.store.database import Store
+from linkctl.store.known import read_known
+from linkctl.store.registry import list_networks
+from linkctl.store.runs import is_stale, list_runs
+from linkctl.web.page import page_path
+from linkctl.web.report.page import report_page
+from linkctl.web.report.verdict import Verdict, verdict
+
+REPORTED_DEPTH = 10
+
+
+@dataclass(frozen=True, eq=False)
+class Report:
+    file: Path
+    verdict: Verdict
+    findings: Findings
+
+
+def report(
+    path: str | PathLike[str],
+    truth: TableSource | None = None,
+    methods: Sequence[str] = REPORTED_METHODS,
+    repeats: int = REPEATS,
+    pair: tuple[str, str] | None = None,
+    *,
+    workspace: Workspace | None = None,
+    progress: Progress = SILENT,
+) -> Report:
+    """Evaluate as `evaluate` does, and write a self-contained HTML page that names no account.
+
+    The verdict is about UIUTDC with the options of its stored run. `methods` are shown beside it.
+    """
+    file = page_path(path)
+    check_request(methods, repeats)
+    with (workspace or Workspace()).used_store(progress) as store:
+        task = read_task(store, pair)
+        options, stored = _stored_run(store, task)
+        names = list(dict.fromkeys(["uiutdc-paper" if options.paper else "uiutdc", *methods]))
+        splits = choose_splits(task, truth, (), repeats, progress)
+        louvain = choose_louvain(store, progress)[0]
+        trials = try_methods(task, splits, names, replace(options, top=REPORTED_DEPTH), louvain, progress)
+    findings = collect_findings(task, trials, None if options.paper else options.threshold, truth is not None, stored)
+    result = Report(file, verdict(findings), findings)
+    file.write_text(report_page(findings, result.verdict), encoding="utf-8")
+    return result
+
+
+def _stored_run(store: Store, task: Task) -> tuple[UiutdcOptions, StoredRun | None]:
+    """The last UIUTDC run on these networks, and its options; else the default ones."""
+    run = next((each for each in list_runs(store, (task.a.name, task.b.name)) if each.method == "uiutdc"), None)
+    if run is None:
+        return UiutdcOptions(), None
+    options = UiutdcOptions(**run.options | {"profiles": ProfileOptions(**run.options["profiles"])})
+    stale = run.status != "finished" or is_stale(run, list_networks(store), read_known(store))
+    return options, StoredRun(run.links or 0, stale, Estimate(**run.estimate) if run.estimate else None, run.notes)

@@ -1,0 +1,101 @@
+"""`linkctl evaluate`."""
+
+import math
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from linkctl.cli.options import PairOption, ProfileFlags, UiutdcFlags, expand_flags, split_pair
+from linkctl.cli.output import JsonOption, TerminalProgress, show, show_json, show_table
+from linkctl.cli.summary import count
+from linkctl.cli.trials import EVALUATED, MethodsOption, RepeatsOption, TruthOption, split_amounts, split_list
+from linkctl.model.options import UiutdcOptions
+from linkctl.model.trials import DEPTH, REPEATS
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from linkctl.api.evaluate import Evaluation
+
+app = typer.Typer()
+
+MEASURES = {
+    **{f"hits@{n}": (f"P@{n}", ".3f") for n in (1, 10, 30, 50)},
+    **{f"h@{n}": (f"H@{n}", ".3f") for n in (10, 30, 50, 100)},
+    "mrr": ("MRR", ".3f"),
+    "links": ("links", ",.0f"),
+    "precision": ("precision", ".3f"),
+    "strict_precision": ("strict precision", ".3f"),
+    "recall": ("recall (Acc)", ".3f"),
+    "calibration_error": ("calibration error", ".3f"),
+    "seconds": ("seconds", ".1f"),
+}
+
+
+@app.command()
+@expand_flags
+def evaluate(
+    *,
+    truth: TruthOption = None,
+    methods: MethodsOption = EVALUATED,
+    seeds: Annotated[
+        str,
+        typer.Option(
+            metavar="0.1,100", show_default=False, help="Shares or counts of the known pairs to use as seeds."
+        ),
+    ] = "",
+    repeats: RepeatsOption = REPEATS,
+    threshold: Annotated[
+        float, typer.Option(metavar="P", help="Score the links at least this probable.")
+    ] = UiutdcOptions.threshold,
+    top: Annotated[int, typer.Option(metavar="N", help="How many candidates to rank for each account.")] = DEPTH,
+    rounds: Annotated[int | None, typer.Option(metavar="N", help="UIUTDC's rounds.")] = UiutdcOptions.rounds,
+    profiles: ProfileFlags,
+    pair: PairOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Measure methods on known pairs that they do not see.
+
+    Every account that is not a seed competes, and a tie counts against the true pair. It writes no links.
+    """
+    options = UiutdcFlags(threshold, top).options(rounds, profiles)
+    request = truth, split_list(methods), split_amounts(seeds), repeats, options, split_pair(pair)
+    from linkctl.api.evaluate import evaluate
+
+    result = evaluate(*request, progress=TerminalProgress())
+    if as_json:
+        show_json(result)
+        return
+    for _, rows in result.summary.groupby("seeds", sort=False):
+        _show_setup(result, rows)
+    show("Precision counts the links with an account in a held-out pair; the strict one counts all others as wrong.")
+    if not truth:
+        show("Without --truth most true pairs are unknown, so the strict figure is only a lower bound.")
+
+
+def _show_setup(result: "Evaluation", summary: "pd.DataFrame") -> None:
+    rows, (a, b) = summary.to_dict("records"), result.networks
+    setup = rows[0]
+    spread = f"; mean ± standard deviation of {setup['repeats']} draws" if setup["repeats"] > 1 else ""
+    show(f"{count(setup['seeds'], 'seed')}, {count(setup['held_out'], 'pair')} held out{spread}")
+    show(f"Pool: {setup['pool_a']:,} accounts of {a} against {setup['pool_b']:,} of {b}\n")
+    shown = [key for key in MEASURES if key in summary]
+    show_table(
+        ["", *(row["method"] for row in rows)],
+        ([MEASURES[key][0], *(_cell(row, key) for row in rows)] for key in shown),
+    )
+    show()
+    for row in rows:
+        if row["links_per_round"]:
+            show(f"{row['method']}, new links per round: {'  '.join(f'{n:,.0f}' for n in row['links_per_round'])}")
+    trials = result.trials[result.trials["seeds"] == setup["seeds"]]
+    for method, note in trials[["method", "notes"]].explode("notes").dropna().drop_duplicates().to_numpy():
+        show(f"{method}: {note}")
+    show()
+
+
+def _cell(row: dict[Any, Any], key: str) -> str:
+    mean, deviation, style = row[key], row[f"{key}_sd"], MEASURES[key][1]
+    if math.isnan(mean):
+        return "-"
+    return f"{mean:{style}}" if math.isnan(deviation) else f"{mean:{style}} ± {deviation:{style}}"

@@ -1,0 +1,48 @@
+"""What a report says. It holds totals only, and names no account."""
+
+from dataclasses import dataclass
+
+import pandas as pd
+
+from linkctl.model.matching import Estimate
+
+
+@dataclass(frozen=True)
+class Check:
+    """The main method's links against the held-out pairs, summed over the repeats."""
+
+    links: int
+    judged: int  # links with an account in a held-out pair
+    right: int
+    interval: tuple[float, float] | None  # 95%, of right / judged; None when none was judged
+    recall: float
+    first: float  # how often the true partner is the first candidate
+    top_ten: float
+
+
+@dataclass(frozen=True)
+class StoredRun:
+    """The links in the database."""
+
+    links: int
+    stale: bool
+    estimate: Estimate | None
+    notes: list[str]
+
+
+@dataclass(frozen=True, eq=False)
+class Findings:
+    method: str  # the main one, whose links the verdict is about
+    threshold: float | None  # None for a method without probabilities
+    from_truth: bool  # the held-out pairs came from a truth file, and are not hidden seeds
+    known: int  # seeds and held-out pairs
+    check: Check
+    stored: StoredRun | None
+    networks: pd.DataFrame  # name, accounts, edges, undirected, median_degree, known_median_degree, ...
+    methods: pd.DataFrame  # the evaluation's summary, with the main method first
+    curves: pd.DataFrame  # method, recall, precision: as each method's threshold falls
+    calibration: pd.DataFrame  # claimed, observed, low, high, links
+    by_degree: pd.DataFrame  # neighbours (a label), pairs, first, linked
+    rounds: pd.DataFrame  # round, communities, right, wrong, unchecked: links per run
+    degree_agreement: pd.DataFrame  # decile, agreement
+    overlap: pd.DataFrame  # hops, same_person, overlap

@@ -1,0 +1,1 @@
+"""Pages: one frame, one style and one set of chart helpers."""

@@ -1,0 +1,100 @@
+"""How far the links can be trusted, in plain words."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from linkctl.model.findings import Findings
+from linkctl.web.page import percent
+
+FEWEST_JUDGED = 20
+RELIABLE, RELIABLE_AT_WORST, MOSTLY_RIGHT = 0.95, 0.9, 0.8
+BETTER_CONNECTED = 1.5
+
+Level = Literal["good", "fair", "poor", "unknown"]
+
+
+@dataclass(frozen=True)
+class Verdict:
+    level: Level
+    headline: str
+    reasons: list[str]
+    cautions: list[str]
+
+
+def verdict(findings: Findings) -> Verdict:
+    return Verdict(*_grade(findings), _reasons(findings), _cautions(findings))
+
+
+def _estimated_precision(findings: Findings) -> float | None:
+    stored = findings.stored
+    return stored.estimate.precision if stored and stored.estimate and not stored.stale else None
+
+
+def _grade(findings: Findings) -> tuple[Level, str]:
+    check = findings.check
+    if not check.links:
+        return "unknown", "No pair was certain enough to link."
+    if check.interval is None or check.judged < FEWEST_JUDGED:
+        return "unknown", "Too few links could be checked to say how far to trust them."
+    # The run's own estimate also covers accounts with no partner, which held-out pairs cannot check.
+    estimate = _estimated_precision(findings)
+    precision = min(check.right / check.judged, 1 if estimate is None else estimate)
+    if precision < MOSTLY_RIGHT:
+        return "poor", "Do not rely on these links: too many are wrong."
+    if precision < RELIABLE or check.interval[0] < RELIABLE_AT_WORST:
+        return "fair", "Most links are right, but check each one before acting on it."
+    if check.right / check.links >= RELIABLE_AT_WORST:
+        return "good", "The links are reliable."
+    return "good", "The links are reliable, as far as they can be checked."
+
+
+def _reasons(findings: Findings) -> list[str]:
+    check, reasons = findings.check, []
+    if check.interval:
+        low, high = (percent(end, 1) for end in check.interval)
+        reasons.append(
+            f"Of the {check.judged:,} links that the held-out pairs could check, {check.right:,} were right: "
+            f"{percent(check.right / check.judged, 1)}, with a 95% interval of {low} to {high}."
+        )
+    if check.links:
+        reasons.append(
+            f"The links found {percent(check.recall)} of the held-out pairs, so a missing link does not show "
+            "that two accounts are different people."
+        )
+    reasons.append(
+        f"The true partner was the first candidate {percent(check.first)} of the time, "
+        f"and among the first ten {percent(check.top_ten)} of the time."
+    )
+    return reasons
+
+
+def _cautions(findings: Findings) -> list[str]:
+    check, stored, cautions = findings.check, findings.stored, []
+    if stored is None:
+        cautions.append(f"The database holds no links from {findings.method}. This is how such links would fare.")
+    elif stored.stale:
+        cautions.append("The stored links were made from older data. This is how a new run would fare.")
+    if check.links > check.judged:
+        cautions.append(_unchecked(findings))
+    networks = findings.networks
+    hubs = networks[networks["known_median_degree"] > BETTER_CONNECTED * networks["median_degree"]]
+    if len(hubs):
+        row = hubs.iloc[0]
+        cautions.append(
+            f"The known people are better connected than most: a median of {row['known_median_degree']:g} neighbours "
+            f"in {row['name']}, against {row['median_degree']:g}. Expect worse results for the others."
+        )
+    elif not findings.from_truth:
+        cautions.append("The test hid some of the seeds. If seeds are easier to match than other people, it flatters.")
+    return cautions + (stored.notes if stored and not stored.stale else [])
+
+
+def _unchecked(findings: Findings) -> str:
+    check = findings.check
+    share, strict = percent(1 - check.judged / check.links), percent(check.right / check.links, 1)
+    sentences = [f"{share} of the links join two accounts with no known partner, and cannot be checked."]
+    if findings.from_truth:
+        sentences.append(f"If the truth lists every pair, they are wrong, and precision is {strict}.")
+    if (estimate := _estimated_precision(findings)) is not None:
+        sentences.append(f"The run's own estimate of precision, over all its links, is {percent(estimate, 1)}.")
+    return " ".join(sentences)

@@ -1,0 +1,80 @@
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from linkctl.model.findings import StoredRun
+from linkctl.model.matching import Estimate, Matches, Round, Task
+from linkctl.model.network import Network
+from linkctl.pipeline.evaluation import Split, run_trials
+from linkctl.pipeline.findings import collect_findings
+from linkctl.pipeline.methods import Settings
+from linkctl.web.page import percent
+from linkctl.web.report.page import report_page
+from linkctl.web.report.verdict import verdict
+
+NAME = "<img src=x>$\\oops$"
+PAIRS = np.column_stack([np.arange(300), np.arange(300)])
+
+
+def findings(right, wrong=0, unchecked=0, stored=None, repeats=1):
+    """Those of a method that makes so many links of each kind, with 200 pairs held out."""
+    ids = [f"secret{n:03}" for n in range(500)]
+    edges = pd.DataFrame({"source": ids, "target": np.roll(ids, 1)})
+    task = Task(Network.from_frames(NAME, edges), Network.from_frames("other", edges), PAIRS[200:])
+    mixed_up = np.arange(right, right + wrong)
+    a, b = (np.r_[0:right, middle, 300 : 300 + unchecked].astype(int) for middle in (mixed_up, np.roll(mixed_up, 1)))
+    links = pd.DataFrame({"a": a, "b": b, "score": 0.95, "probability": 0.95, "round": 2})
+    matches = Matches(links[["a", "b", "score"]], links.drop(columns="score"), [Round(1, 4, 0), Round(2, 1, len(a))])
+    splits = [Split(task.seeds, PAIRS[:200])] * repeats
+    trials = run_trials(task, splits, {"uiutdc": lambda *_: matches}, Settings(top=10))
+    return collect_findings(task, trials, 0.9, True, stored)
+
+
+@pytest.mark.parametrize(
+    ("right", "wrong", "level"),
+    [(150, 2, "good"), (90, 10, "fair"), (20, 0, "fair"), (50, 50, "poor"), (5, 0, "unknown"), (0, 0, "unknown")],
+)
+def test_the_verdict_follows_the_evidence(right, wrong, level):
+    assert verdict(findings(right, wrong)).level == level
+
+
+def test_links_that_cannot_be_checked_are_not_passed_off_as_right():
+    found = findings(100, unchecked=100)
+    assert "as far as they can be checked" in verdict(found).headline
+    assert "precision is 50.0%" in " ".join(verdict(found).cautions)
+    doubtful = StoredRun(200, False, Estimate(0.55, None, (0.5, 0.5)), [])
+    assert verdict(replace(found, stored=doubtful)).level == "poor"
+    assert "older data" in verdict(replace(found, stored=replace(doubtful, stale=True))).cautions[0]
+
+
+def test_the_charts_tables_add_up():
+    found = findings(90, 10, 30, repeats=2)
+    assert found.rounds[["right", "wrong", "unchecked"]].to_numpy().tolist() == [[0, 0, 0], [90, 10, 30]]
+    assert found.curves[["recall", "precision"]].to_numpy().tolist() == [[0.45, 0.9]]
+    assert found.calibration[["claimed", "observed"]].to_numpy()[0] == pytest.approx([0.95, 0.9])
+    assert found.by_degree.to_dict("records") == [{"neighbours": "1-2", "pairs": 400, "first": 0.45, "linked": 0.45}]
+    assert found.check.interval == findings(90, 10, 30).check.interval  # the same pairs twice prove no more
+
+
+def test_a_result_with_no_links_still_makes_a_page():
+    found = findings(0)
+    assert "No pair was certain enough" in report_page(found, verdict(found))
+
+
+def test_the_page_stands_alone_names_no_account_and_keeps_text_as_text(page, tmp_path):
+    found, file, requests = findings(150, 2, 10), tmp_path / "report.html", []
+    file.write_text(report_page(found, verdict(found)), encoding="utf-8")
+    page.on("request", lambda request: requests.append(request.url))
+    page.goto(file.as_uri())
+    assert requests == [file.as_uri()]
+    assert page.inner_text("h1") == f"{NAME} and other"
+    assert (page.locator("svg").count(), page.locator("img").count()) == (8, 0)
+    assert "secret" not in page.content()
+    page.set_viewport_size({"width": 390, "height": 800})
+    assert page.evaluate("document.documentElement.scrollWidth") <= 390
+
+
+def test_rounding_never_claims_certainty():
+    assert [percent(share) for share in (0.9999, 1, 0.001, 0, None)] == ["99%", "100%", "<1%", "0%", "–"]
