@@ -1,6 +1,5 @@
-"""Delimited text to cells. pandas parses it; this finds the separator and the comments, and keeps line numbers."""
+"""Delimited text to cells. Around the parser, this finds the separator and comments, and keeps line numbers."""
 
-import csv
 import io
 import re
 from collections import Counter
@@ -9,6 +8,8 @@ from itertools import islice
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+from pyarrow import csv
 
 from linkctl.loaders import limits
 from linkctl.loaders.escaping import unescape
@@ -40,7 +41,7 @@ def read_delimited(file: File, is_id: Callable[[str], bool] | None = None) -> Ta
     text = text.replace("\r\n", "\n").replace("\r", "\n")
     text, comment_rows = _blank_comments(text)
 
-    cells = _parse(text, separator, origin, len(preamble))
+    cells = _parse(text, separator, origin)
     cells, extra_lines = _restore(cells, quoted)
     lines = len(preamble) + 1 + np.arange(len(cells)) + np.cumsum(extra_lines) - extra_lines
     cells.index = pd.Index(lines)
@@ -63,6 +64,8 @@ def _find_separator(lines: list[str], is_id: Callable[[str], bool] | None) -> st
         return _SEPARATORS[0] if all("\t" not in line for line in lines) and len(lines) > 1 else ","
     if any(" " in line.strip() for line in late) and all(_is_spaced_numbers(line) for line in late):
         return " "
+    if len({len(line.split()) for line in lines}) == 1 and len({"\t" in line.strip() for line in lines}) == 2:
+        return " "  # tabs on some lines, and spaces on others
 
     def agreement(separator: str) -> tuple[int, int]:
         counts = Counter(line.count(separator) for line in lines if separator in line.strip())
@@ -113,31 +116,47 @@ def _blank_comments(text: str) -> tuple[str, list[int]]:
     return "\n".join(pieces), rows.tolist()
 
 
-def _parse(text: str, separator: str, origin: str, skipped: int) -> pd.DataFrame:
+def _parse(text: str, separator: str, origin: str) -> pd.DataFrame:
+    """A row for every line, blank ones too."""
     count = (lambda line: len(line.split())) if separator == " " else (lambda line: line.count(separator) + 1)
-    width = max(map(count, text[:1_000_000].split("\n", _SAMPLE_LINES)[:_SAMPLE_LINES]), default=1)
-    rows = text.count("\n") + 1
-    for _ in range(2):
+    data, rows = text.encode() or b"\n", text.count("\n") + 1
+    width = max(1, *map(count, text[:1_000_000].split("\n", _SAMPLE_LINES)[:_SAMPLE_LINES]))
+    enforce_shape(origin, 1, width)
+    cells = _parse_regular(data, separator, width)
+    if cells is None:
+        width = max(1, *map(count, text.split("\n")))
         enforce_shape(origin, rows, width)
-        limits.enforce(origin, "the number of cells", rows * width, max(10_000_000, 50 * len(text)))
-        try:
-            cells = pd.read_csv(
-                io.BytesIO(text.encode() or b"\n"),
-                sep=r"\s+" if separator == " " else separator,
-                header=None,
-                names=range(max(width, 1)),
-                index_col=False,
-                dtype="str",
-                na_filter=False,
-                skip_blank_lines=False,
-                low_memory=False,
-                quoting=csv.QUOTE_MINIMAL,
+        limits.enforce(origin, "the number of cells", rows * width, limits.padded_cells(len(text)))
+        cells = pd.read_csv(
+            io.BytesIO(data),
+            sep=r"\s+" if separator == " " else separator,
+            names=range(width),
+            dtype="str",
+            na_filter=False,
+            skip_blank_lines=False,
+            low_memory=False,
+        )
+    return pd.DataFrame({n: cells.iloc[:, n].str.strip(PADDING) for n in range(width)})
+
+
+def _parse_regular(data: bytes, separator: str, width: int) -> pd.DataFrame | None:
+    """Arrow is ten times as fast as pandas, but only takes rows of one length with one mark between cells."""
+    if separator == " " and (data.startswith(b" ") or any(gap in data for gap in (b"\t", b"  ", b"\n "))):
+        return None
+    names = [str(n) for n in range(width)]
+    try:
+        return (
+            csv.read_csv(
+                pa.BufferReader(data),
+                csv.ReadOptions(column_names=names),
+                csv.ParseOptions(delimiter=separator, ignore_empty_lines=False),
+                csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string())),
             )
-            return cells.apply(lambda column: column.str.strip(PADDING) if not column.empty else column)
-        except pd.errors.ParserError as error:
-            problem = str(error).strip()
-            width = max(map(count, text.split("\n")))  # a later line is longer than the first ones
-    raise InputError(f"{origin}: cannot be read as delimited text after line {skipped}: {problem}")
+            .to_pandas()
+            .astype("str")
+        )
+    except pa.ArrowInvalid:
+        return None
 
 
 def _restore(cells: pd.DataFrame, quoted: list[str]) -> tuple[pd.DataFrame, np.ndarray]:

@@ -9,10 +9,8 @@ import pandas as pd
 from linkctl.loaders import columns
 from linkctl.loaders.options import ReadOptions
 from linkctl.loaders.report import show, show_all
-from linkctl.loaders.table import Graph, Table
+from linkctl.loaders.table import NO_NUMBER, NUMBER, SAMPLE_ROWS, Graph, Table
 from linkctl.model.errors import InputError
-
-_NO_WEIGHT = {"", "na", "n/a", "#n/a", "nan", "null", "none", "-", "\\n"}
 
 
 def read_edges(graph: Graph, options: ReadOptions) -> tuple[pd.DataFrame, bool]:
@@ -41,11 +39,8 @@ def read_edges(graph: Graph, options: ReadOptions) -> tuple[pd.DataFrame, bool]:
         return edges, True
     if two_way.any():
         table.report.notes.append(f"stored its {two_way.sum():,} undirected edges in both directions")
-    return pd.concat([edges, reversed_edges(edges[two_way & (edges["source"] != edges["target"])])]), False
-
-
-def reversed_edges(edges: pd.DataFrame) -> pd.DataFrame:
-    return edges.rename(columns={"source": "target", "target": "source"})
+    backward = edges[two_way & (edges["source"] != edges["target"])]
+    return pd.concat([edges, backward.rename(columns={"source": "target", "target": "source"})]), False
 
 
 def _note_columns(table: Table, found: columns.EdgeColumns, fixed: bool) -> None:
@@ -53,9 +48,9 @@ def _note_columns(table: Table, found: columns.EdgeColumns, fixed: bool) -> None
     shown = {role: column for role, column in roles.items() if not fixed or role in ("weight", "type")}
     if shown:
         table.report.notes.append(", ".join(f"{role} from {table.label(column)}" for role, column in shown.items()))
-    unused = [table.label(column) for column in columns.filled_columns(table) if column not in roles.values()]
+    unused = [column for column in table.filled_columns() if column not in roles.values()]
     if unused:
-        table.report.notes.append(f"did not use {', '.join(unused[:20])}")
+        table.report.notes.append(f"did not use {table.labels(unused)}")
 
 
 def _with_attributes(table: Table) -> Table:
@@ -77,8 +72,8 @@ def _refuse_ragged(table: Table) -> None:
     lengths = set(widths.unique())
     if len(lengths) < 2:
         return
-    optional_weight = lengths == {2, 3} and table.cells[2][widths.index].str.fullmatch(f"({columns.NUMBER})?").all()
-    if len(lengths) > 2 or (lengths == {2, 3} and not optional_weight and table.cells[2].isin(table.cells[0]).any()):
+    optional_weight = lengths == {2, 3} and table.cells[2][widths.index].str.fullmatch(f"({NUMBER})?").all()
+    if len(lengths) > 2 or (lengths == {2, 3} and not optional_weight):
         place = widths.index[widths != widths.iloc[0]][0]
         raise InputError(
             f"{table.where(place)}: has {widths[place]} cells where the first row has {widths.iloc[0]}. If each row "
@@ -97,7 +92,9 @@ def _without_marked_comments(table: Table, found: columns.EdgeColumns) -> Table:
 
 def _refuse_float_ids(table: Table, edges: pd.DataFrame) -> None:
     """One blank makes pandas write a whole column as 7.0, while the other column still says 7."""
-    sample = edges.head(200)
+    if len(edges) < 10 and not table.report.left_out:
+        return
+    sample = edges.head(SAMPLE_ROWS)
     for floats, whole in (("source", "target"), ("target", "source")):
         if len(sample) and sample[floats].str.fullmatch(r"\d+\.0").all() and sample[whole].str.fullmatch(r"\d+").all():
             raise InputError(
@@ -110,7 +107,7 @@ def _refuse_float_ids(table: Table, edges: pd.DataFrame) -> None:
 def _weights(table: Table, column: int, decimal: str | None) -> np.ndarray:
     positions, distinct = pd.factorize(table.cells[column])
     texts = pd.Series(distinct).str.replace("[ '\u2019\xa0\u202f]", "", regex=True).str.replace("\u2212", "-")
-    texts = texts.mask(texts.str.lower().isin(_NO_WEIGHT), "")
+    texts = texts.mask(texts.str.lower().isin(NO_NUMBER), "")
 
     def refuse(bad: pd.Series, problem: str) -> InputError:
         row = int(np.argmax(bad.to_numpy()[positions]))

@@ -18,6 +18,7 @@ from typing import Any
 from linkctl.loaders import limits
 from linkctl.loaders.options import ReadOptions
 from linkctl.loaders.report import Report, show, show_all
+from linkctl.loaders.titles import NO_DATA_PART
 from linkctl.model.errors import InputError
 
 _STREAMS: dict[bytes, Any] = {rb"\x1f\x8b": gzip, rb"BZh\d1AY&SY": bz2, rb"\xfd7zXZ": lzma}
@@ -34,6 +35,17 @@ _SIGNATURES = {
     "pajek": rb"(\s*+(%|/\*|\*network).*+)*+\s*\*vertices\s",
     "gml": rb"(\s*+(#|creator\s|version\s).*+)*+\s*graph\s*\[",
     "json": rb'\s*(\[\s*[\[{]|\{\s*"[^"]*"\s*:)',
+}
+# Files that would otherwise pass for delimited text, or fail with a message that does not help.
+_NOT_READ = {
+    "an .xls or password-protected workbook. Save it as .xlsx or CSV": rb"\xd0\xcf\x11\xe0",
+    "an OpenDocument file. Save it as .xlsx or CSV": rb"PK(?s:.{28})mimetype",
+    "a Git LFS pointer, not the data. Run `git lfs pull`": rb"version \S+\s+oid sha256:",
+    "HTML or XML, but neither GraphML nor GEXF. Check the download": rb"\s*<(\?xml|!doctype|html)",
+    "a pickle, which could run code. Save it as Parquet or GraphML": rb"\x80[\x02-\x05]",
+    "a GDF, DOT, DL or DIMACS graph. Save it as GraphML, GEXF or an edge list": (
+        rb"\s*(nodedef>|(strict )?(di)?graph\b[^\n,;]*\s*\{|dl\s+n\s*=|(c\b.*+\s*+)*+p \w+ \d+ \d+)"
+    ),
 }
 _EXTENSIONS = {
     **{name: name for name in ("parquet", "json", "jsonl", "graphml", "gexf", "gml", "adjlist", "mat")},
@@ -52,7 +64,7 @@ class File:
     def text(self) -> str:
         remedy = "Name its encoding, such as --encoding cp1252 or --encoding utf-16."
         try:
-            text = self.data.decode(self.options.encoding).removeprefix("\ufeff")
+            text = self.data.decode(self.options.encoding).removeprefix("\ufeff").removesuffix("\x1a")
         except LookupError:
             raise InputError(f"--encoding {show(self.options.encoding)} is not a known text encoding.") from None
         except UnicodeDecodeError as error:
@@ -67,13 +79,13 @@ class File:
         if self.options.format:
             return self.options.format
         extension = PurePosixPath(_PACKED.sub("", self.name)).suffix[1:].lower()
-        if self.data.startswith(b"\xd0\xcf\x11\xe0") or extension in ("ods", "xlsb", "numbers"):
-            raise InputError(f"{self.report.origin}: an old, locked or unknown workbook. Save it as .xlsx or as CSV.")
         head = self.data[:20_000].removeprefix(b"\xef\xbb\xbf")
         found = (name for name, signature in _SIGNATURES.items() if re.match(signature, head, re.IGNORECASE))
-        if re.match(rb"\s*<(\?xml|!doctype|html)", head, re.IGNORECASE) and not re.search(rb"<(graphml|gexf)", head):
-            raise InputError(f"{self.report.origin}: this is HTML or XML, but neither GraphML nor GEXF.")
-        return "jsonl" if _EXTENSIONS.get(extension) == "jsonl" else next(found, _EXTENSIONS.get(extension, "csv"))
+        name = next(found, _EXTENSIONS.get(extension, "csv"))
+        for what, signature in _NOT_READ.items():
+            if name not in ("graphml", "gexf") and re.match(signature, head, re.IGNORECASE):
+                raise InputError(f"{self.report.origin}: this is {what}.")
+        return name
 
 
 @contextmanager
@@ -133,6 +145,7 @@ def choose_part(file: File, parts: Sequence[str], wanted: str, kind: str) -> str
         likely = [part for part in parts if asked.casefold() in (part.casefold(), PurePosixPath(part).name.casefold())]
     else:
         likely = [part for part in parts if re.search(wanted, PurePosixPath(part).name, re.IGNORECASE)]
+        likely = likely or [part for part in parts if not re.search(NO_DATA_PART, part, re.IGNORECASE)]
     if not parts:
         raise InputError(f"{file.report.origin}: has no {kind} with data in it.")
     if len(parts) == 1 and (asked is None or kind == "file"):

@@ -6,7 +6,6 @@ FILE_BYTES = 8 * 2**30  # on disk, and again once unpacked
 PACKING_RATIO = 200  # edge lists and XML pack 3 to 50 times
 SMALL_BYTES = 128 * 2**20  # anything may unpack to this much, whatever its ratio
 FIELD_CHARACTERS = 100_000
-ID_BYTES = 4_000  # Neo4j's index takes keys of about 8,000 bytes
 COLUMNS = 10_000
 CELLS = 2_000_000_000
 NESTING = 100
@@ -21,6 +20,11 @@ def enforce(where: str, what: str, found: int, limit: int) -> None:
 def unpacked_bytes(packed: int) -> int:
     """How large a file of `packed` bytes may be once unpacked."""
     return min(FILE_BYTES, max(SMALL_BYTES, packed * PACKING_RATIO))
+
+
+def padded_cells(characters: int) -> int:
+    """How many cells a text may give once its short rows are padded to the longest."""
+    return max(10_000_000, 50 * characters)
 
 
 def enforce_declared_accounts(where: str, declared: int, edges: int) -> None:

@@ -97,7 +97,7 @@ class _Builder(TreeBuilder):
     origin: str
     depth = 0
 
-    def start(self, tag: str, attributes: dict[str, str]) -> Element:  # type: ignore[override]
+    def start(self, tag: str, attributes: dict[str, str]) -> Element:
         self.depth += 1
         limits.enforce(self.origin, "its nesting", self.depth, limits.NESTING)
         return super().start(tag.rpartition("}")[2], attributes | {_LINE: str(self.expat.CurrentLineNumber)})

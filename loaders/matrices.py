@@ -10,10 +10,10 @@ import numpy as np
 import pandas as pd
 import scipy.sparse as sp
 
-from linkctl.loaders import columns, limits
+from linkctl.loaders import limits
 from linkctl.loaders.files import File, choose_part
 from linkctl.loaders.report import Report
-from linkctl.loaders.table import Graph, Table, from_frame
+from linkctl.loaders.table import NUMBER, Graph, Table, from_frame
 from linkctl.model.errors import InputError
 
 _USUAL_MATRIX = r"^(a|w|g|adj\w*|net|network|graph|problem\.a)$"
@@ -32,12 +32,8 @@ def read_matrix_market(file: File) -> Graph:
         raise InputError(f"{origin}: declares {entries:,} entries and is too short to hold them. Copy it again.")
     limits.enforce_declared_accounts(origin, max(rows, width), entries)
     matrix = sp.coo_array(mmread(io.BytesIO(data)))
-    if symmetry != "general":  # the reader adds each entry's mirror image after the file's own entries
-        matrix = (
-            sp.coo_array((matrix.data[:entries], (matrix.row[:entries], matrix.col[:entries])), matrix.shape)
-            if "coordinate" in text[:100].lower()
-            else sp.tril(matrix)
-        )
+    if symmetry != "general":  # the reader adds each entry's mirror image
+        matrix = sp.tril(matrix)
     return _from_matrix(matrix, file.report, symmetry != "general", weighted=field != "pattern")
 
 
@@ -58,9 +54,8 @@ def read_mat(file: File) -> Graph:
         if getattr(value, "ndim", 0) == 2 and value.dtype.kind in "biuf" and min(value.shape) > 1
     }
     square = [name for name, value in matrices.items() if value.shape[0] == value.shape[1]]
-    matrix = matrices[
-        choose_part(file, list(matrices) if file.options.part else square or list(matrices), _USUAL_MATRIX, "matrix")
-    ]
+    offered = square if square and not file.options.part else list(matrices)
+    matrix = matrices[choose_part(file, offered, _USUAL_MATRIX, "matrix")]
     if not sp.issparse(matrix) and matrix.shape[1] in (2, 3) and matrix.shape[0] > matrix.shape[1]:
         return Graph(from_frame(pd.DataFrame(matrix), file.report))  # a row for each edge
     if sp.issparse(matrix):
@@ -76,13 +71,11 @@ def from_square_table(table: Table) -> Graph | None:
         return None
     if titles and titles[1:] == cells[0].tolist():
         ids, cells = titles[1:], cells.iloc[:, 1:]
-    elif titles and titles[: len(cells)] == cells[0].tolist() and not titles[-1]:
-        ids, cells = titles[:-1], cells.iloc[:, 1:]
     elif not any(titles or ()) and cells.shape[1] == len(cells) > 4:
         ids = None
     else:
         return None
-    if not all(cells[n].str.fullmatch(f"({columns.NUMBER})?").all() for n in cells):
+    if not all(cells[n].str.fullmatch(f"({NUMBER})?").all() for n in cells):
         return None
     values = cells.apply(lambda column: pd.to_numeric(column.str.replace(",", "."), errors="coerce")).fillna(0)
     table.report.notes.append("read it as an adjacency matrix")
@@ -111,7 +104,7 @@ def _from_matrix(matrix: sp.coo_array, report: Report, undirected: bool, weighte
     if weighted:
         edges["weight"] = np.abs(matrix.data) if np.iscomplexobj(matrix.data) else matrix.data
     accounts = from_frame(pd.DataFrame({"id": np.arange(rows) + 1}), report, "account")
-    return Graph(from_frame(edges, report, "entry"), accounts, undirected, fixed_columns=True)
+    return Graph(from_frame(edges, report, "edge"), accounts, undirected, fixed_columns=True)
 
 
 def _enforce_unpacked_size(file: File) -> None:

@@ -9,6 +9,7 @@ from linkctl.model.network import Network
 
 def merged(old: Network, new: Network) -> Network:
     """Everything in either. Where both have a weight or a profile value, the new one stands."""
+    _refuse_renamed(old, new)
     undirected = old.undirected or new.undirected
     edges = pd.concat([_edges(old), _edges(new)], ignore_index=True)
     if undirected:
@@ -52,6 +53,19 @@ def overlaid(under: pd.DataFrame, over: pd.DataFrame) -> pd.DataFrame:
     ids, titles = under.index.astype("str").union(over.index.astype("str")), under.columns.union(over.columns)
     under, over = (part.reindex(index=ids, columns=titles, fill_value="").astype("str") for part in (under, over))
     return over.where(over != "", under)
+
+
+def _refuse_renamed(old: Network, new: Network) -> None:
+    """A graph file's labels are its ids only while they are unique, so one new namesake can rename every account."""
+    if (old.ids.get_indexer(new.ids) >= 0).any():
+        return
+    for named, other in ((old, new), (new, old)):
+        for title in other.profiles.columns.intersection(["label", "name"]):
+            if (named.ids.get_indexer(other.profiles[title]) >= 0).mean() > 0.5:
+                raise InputError(
+                    f"{new.name}: one load names its accounts by {title} and the other by number, so each would be "
+                    f"stored twice. Make every {title} unique, choose the ids with --id-column, or pass --replace."
+                )
 
 
 def _edges(network: Network) -> pd.DataFrame:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, TypeAlias
 import numpy as np
 import pandas as pd
 
-from linkctl.loaders import columns
+from linkctl.loaders import columns, headers
 from linkctl.loaders import titles as usual
 from linkctl.loaders.edges import read_edges
 from linkctl.loaders.files import open_file, origin_of
@@ -25,6 +25,7 @@ if TYPE_CHECKING:
     import networkx as nx
 
 NetworkSource: TypeAlias = "TableSource | nx.Graph"
+_TOO_MANY_STRANGERS = 20  # this many profiles, none for a known account, are another network's or under other ids
 
 
 def read_network(
@@ -47,7 +48,8 @@ def read_network(
         reports.append(report)
     network = Network.from_frames(name, edges, profiles, undirected or declared)
     if not network.size:
-        raise InputError(f"{reports[0].origin}: has no edges and no accounts in it. Check that it is the right file.")
+        causes = "".join(f" Left out {each}." for each in reports[0].left_out)
+        raise InputError(f"{reports[0].origin}: has no edges and no accounts.{causes} Check that it is the right file.")
     _report_dropped_edges(graph.edges, edges, network)
     return network, reports
 
@@ -59,12 +61,18 @@ def read_accounts(
     if isinstance(source, pd.DataFrame) and not isinstance(source.index, pd.RangeIndex) and source.index.name is None:
         source = source.reset_index(allow_duplicates=True) if source.index.isin(known).any() else source
     table = open_table(source, options, f"the accounts of {name}", usual.ACCOUNTS_PART, known.__contains__)
-    table = columns.profile_header(table, options, known)
-    profiles = read_profiles(table, columns.id_column(table, options, known))
+    table = headers.profile_header(table, options, known)
+    if table.cells.empty:
+        raise InputError(f"{table.report.origin}: has no profiles. Check that it is the right file.")
+    key = columns.id_column(table, options, known)
+    last = table.cells[key].iloc[-1]
+    if last.casefold() in ("total", "totals", "sum", "grand total") and last not in known:
+        table = table.without(table.cells.index == table.cells.index[-1], "of totals")
+    profiles = read_profiles(table, key)
     new = int((known.get_indexer(profiles.index) < 0).sum())
-    if len(known) and new == len(profiles) and not options.id_column:
+    if len(known) and new == len(profiles) >= _TOO_MANY_STRANGERS and not options.id_column:
         raise InputError(
-            f"{table.report.origin}: none of its ids, such as {show(profiles.index[0] if new else '')}, is an account "
+            f"{table.report.origin}: none of its ids, such as {show(profiles.index[0])}, is an account "
             f"of {name}, such as {show(known[0])}. If they are the right ids, name their column with --id-column."
         )
     table.report.notes.append(f"{len(profiles):,} profiles, {new:,} of them for accounts without edges")
@@ -89,7 +97,7 @@ def _own_accounts(graph: Graph, edges: pd.DataFrame, id_column: str | None) -> t
     key = 0
     if not graph.fixed_columns:
         known = pd.Index(pd.concat([edges["source"], edges["target"]]).unique())
-        table = columns.profile_header(table, DETECT, known)
+        table = headers.profile_header(table, DETECT, known)
         key = columns.id_column(table, DETECT, known)
     chosen = columns.named_column(table, "--id-column", id_column) if id_column else _naming_column(table, graph)
     if chosen is None or chosen == key:
@@ -101,11 +109,9 @@ def _own_accounts(graph: Graph, edges: pd.DataFrame, id_column: str | None) -> t
     for place in renamed.index[renamed["source"].isna() | renamed["target"].isna()][:1]:
         raise InputError(f"{graph.edges.where(place)}: names a node that the file does not list. Add or correct it.")
     table.report.notes.append(f"accounts are named by their {table.label(chosen)}")
-    return renamed, read_profiles(
-        replace(table, cells=table.cells.drop(columns=key).reindex(columns=table.cells.columns, fill_value="")),
-        chosen,
-        drawn=True,
-    )
+    cells = table.cells.copy()
+    cells[key] = ""
+    return renamed, read_profiles(replace(table, cells=cells), chosen, drawn=True)
 
 
 def _naming_column(table: Table, graph: Graph) -> int | None:

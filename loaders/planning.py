@@ -131,6 +131,8 @@ def _plan_seeds(
     options = request.options.beside_edges() if planned else request.options
     order = list(request.networks) if len(request.networks) > 1 else list(ids)
     people, report = read_seeds(request.seeds, ids, options, order=order)
+    if people.empty and request.replace:
+        raise InputError(f"{report.origin}: has no usable pairs, so --replace would remove every seed. Check the file.")
     for name in people:
         if name not in planned and (stored[name].pending or not stored[name].fingerprint):
             raise InputError(unfinished(stored[name]))

@@ -18,22 +18,20 @@ def read_profiles(table: Table, id_column: int, drawn: bool = False) -> pd.DataF
     kept = [n for n in kept if not titles[n].upper().endswith(":LABEL")]
     if drawn:  # writers copy the id into the label, where it would pass for evidence
         drawing = usual.matching(titles, usual.DRAWING)
+        if unused := [n for n in kept if n in drawing]:
+            table.report.notes.append(f"did not keep the layout and metrics in {table.labels(unused)}")
         kept = [n for n in kept if n not in drawing and not table.cells[n].equals(ids)]
     profiles = table.cells[kept].set_axis([titles[n] or f"column_{n + 1}" for n in kept], axis=1)
     for title in profiles.columns[profiles.columns.duplicated()]:
         raise InputError(f"{table.report.origin}: two columns are titled {show(title)}. Rename one.")
     if kept:
-        table.report.notes.append(f"ids from {table.label(id_column)}, profiles from {_labels(table, kept)}")
+        table.report.notes.append(f"ids from {table.label(id_column)}, profiles from {table.labels(kept)}")
     if not ids.is_unique:
         copies = table.cells[[id_column, *kept]].duplicated().to_numpy()
         table.report.leave_out("repeating an account", table.unit, ids.index[copies], map(show, ids[copies]))
         ids, profiles = ids[~copies], profiles[~copies]
         _refuse_two_profiles(table, ids)
     return profiles.set_axis(pd.Index(ids, dtype="str").rename(None))
-
-
-def _labels(table: Table, kept: list[int]) -> str:
-    return ", ".join(table.label(column) for column in kept[:20]) + ", …" * (len(kept) > 20)
 
 
 def _refuse_two_profiles(table: Table, ids: pd.Series) -> None:

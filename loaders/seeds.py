@@ -8,7 +8,7 @@ import pandas as pd
 import scipy.sparse as sp
 from scipy.sparse.csgraph import connected_components
 
-from linkctl.loaders import columns
+from linkctl.loaders import columns, headers
 from linkctl.loaders import titles as usual
 from linkctl.loaders.escaping import unescape
 from linkctl.loaders.options import DETECT, ReadOptions
@@ -35,12 +35,14 @@ def read_seeds(
         return any(text in known for known in ids.values())
 
     table = open_table(source, options, "the seeds", usual.SEEDS_PART, is_id)
-    table = columns.seed_header(table, options, list(ids), is_id)
+    table = headers.seed_header(table, options, list(ids), is_id)
     if table.cells.empty:
         table.report.notes.append("has no pairs in it")
         return pd.DataFrame({name: pd.Series(dtype="str") for name in order or ids}), table.report
-    placed = _place_columns(table, list(ids), list(order or ids))
+    placed = _place_columns(table, ids, list(order or ids))
     table.report.notes.append(", ".join(f"{name} from {table.label(column)}" for name, column in placed.items()))
+    if unused := [n for n in table.filled_columns() if n not in placed.values()]:
+        table.report.notes.append(f"did not use {table.labels(unused)}")
     table = table.without(sum(table.cells[n] != "" for n in placed.values()) < 2, "with only one account")
     given = pd.DataFrame({name: table.ids(column) for name, column in placed.items()})
     people = _known_only(given, ids)
@@ -102,15 +104,19 @@ def refuse_conflicts(links: pd.DataFrame, origin: str, unit: str = "line") -> No
     )
 
 
-def _place_columns(table: Table, names: list[str], order: list[str]) -> dict[str, int]:
+def _place_columns(table: Table, ids: Mapping[str, pd.Index], order: list[str]) -> dict[str, int]:
     """Which column holds each network's ids."""
     titles = table.titles or []
-    named = {name: column for name in names if (column := columns.network_column(titles, name)) is not None}
+    named = {name: column for name in ids if (column := usual.network_column(titles, name)) is not None}
     if len(set(named.values())) >= 2:
         return named
     ours = usual.matching(titles, usual.OUR_COLUMNS)
     free = [n for n in columns.data_columns(table) if n not in ours and n not in named.values()]
     others = [name for name in order if name not in named]
+    if len(free) > len(others):  # some are notes
+        free = [
+            n for n in free if any((known.get_indexer(table.cells[n]) >= 0).mean() > 0.5 for known in ids.values())
+        ] or free
     if len(free) + len(named) == 1 and len(order) == 2:
         return dict.fromkeys(order, [*free, *named.values()][0])
     if len(free) != len(others):

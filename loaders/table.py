@@ -1,6 +1,7 @@
 """The one shape that every format is brought into: text cells that remember their place in the file."""
 
 import json
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import datetime, time
@@ -10,11 +11,15 @@ import numpy as np
 import pandas as pd
 
 from linkctl.loaders import limits
-from linkctl.loaders.report import Report, show
+from linkctl.loaders.report import SHOWN, Report, show
 from linkctl.model.errors import InputError
+from linkctl.store.loading import MAX_ID_LENGTH
 
+NUMBER = r"[-+]?(?:\d[\d.,]*|[.,]\d+)(?:[eE][-+]?\d+)?"
+NO_NUMBER = {"", "na", "n/a", "#n/a", "nan", "null", "none", "-", "\\n"}
+SAMPLE_ROWS = 200  # a column's kind is judged by this many
 # How a spreadsheet or a float writes a long number after rounding it: 1.23457E+17.
-_ROUNDED = r"-?\d[.,]\d+[eE]\+(1[1-9]|[2-9]\d)"
+_ROUNDED = r"-?\d[.,](\d+[eE]\+(1[1-9]|[2-9]\d)|\d{1,8}e\+(0[7-9]|10))"
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,6 +38,27 @@ class Table:
     def label(self, column: int) -> str:
         return show(self.titles[column]) if self.titles and self.titles[column] else f"column {column + 1}"
 
+    def labels(self, columns: list[int]) -> str:
+        return ", ".join(map(self.label, columns[:SHOWN])) + ", …" * (len(columns) > SHOWN)
+
+    def row(self, position: int) -> list[str]:
+        return self.cells.iloc[position].tolist()
+
+    def filled_columns(self) -> list[int]:
+        return [n for n in self.cells if (self.cells[n] != "").any()]
+
+    def share(self, column: int, pattern: str, skip: int = 0) -> float:
+        """How many of a column's first filled cells match, from 0 to 1."""
+        cells = [cell for cell in self.cells[column].iloc[skip:SAMPLE_ROWS] if cell.lower() not in NO_NUMBER]
+        return sum(bool(re.fullmatch(pattern, cell)) for cell in cells) / max(len(cells), 1)
+
+    def holds(self, column: int, pattern: str, skip: int = 0) -> bool:
+        return self.share(column, pattern, skip) == 1
+
+    def numbers_its_rows(self, column: int) -> bool:
+        first = self.cells[column].iloc[:SAMPLE_ROWS].tolist()
+        return any(first == [str(start + n) for n in range(len(first))] for start in (0, 1))
+
     def without(self, rows: pd.Series | np.ndarray, reason: str, names: Iterable[str] = ()) -> "Table":
         """Leave out some rows, and report them."""
         if not rows.any():
@@ -49,8 +75,8 @@ class Table:
                 f"{self.where(place)}: the id {show(text)} is a long number that a spreadsheet or a float has "
                 "rounded, so its last digits are lost. Export the ids again as text."
             )
-        for place, text in ids[ids.str.len() > limits.ID_BYTES // 4].items():
-            limits.enforce(self.where(place), "an id's length in bytes", len(text.encode()), limits.ID_BYTES)
+        for place, text in ids[ids.str.len() > MAX_ID_LENGTH].head(1).items():
+            limits.enforce(self.where(place), "an id's length", len(text), MAX_ID_LENGTH)
         return ids
 
 

@@ -7,7 +7,7 @@ import warnings
 from collections.abc import Callable
 from dataclasses import replace
 from os import PathLike
-from typing import Any
+from typing import Any, TypeAlias
 
 import pandas as pd
 
@@ -19,7 +19,7 @@ from linkctl.loaders.report import Report
 from linkctl.loaders.table import Table, as_text, enforce_shape, from_frame, from_records
 from linkctl.model.errors import InputError
 
-TableSource = str | PathLike[str] | pd.DataFrame
+TableSource: TypeAlias = str | PathLike[str] | pd.DataFrame
 _EXCEL_DIGITS = 1e15  # a workbook keeps 15 digits of a number
 
 
@@ -94,7 +94,7 @@ class Workbook:
 
 
 def read_json(file: File) -> tuple[Any, list[int] | None]:
-    """A JSON document, or the values of JSON Lines with their line numbers. Numbers keep their digits."""
+    """A JSON document, or the values of JSON Lines with their line numbers."""
     text = file.text
     _enforce_nesting(text, file.report.origin)
     decoder = json.JSONDecoder(strict=False)
@@ -102,7 +102,7 @@ def read_json(file: File) -> tuple[Any, list[int] | None]:
     first = next(iter(lines.values()), "{}").strip()
     number = 0
     try:
-        if file.format == "json" and not (len(lines) > 1 and first[0] + first[-1] in ("{}", "[]")):
+        if lines and not (len(lines) > 1 and first[0] + first[-1] in ("{}", "[]")):
             return decoder.decode(text), None
         values = []
         for number in lines:
@@ -115,13 +115,23 @@ def read_json(file: File) -> tuple[Any, list[int] | None]:
 
 def json_table(rows: Any, lines: list[int] | None, report: Report) -> Table:
     if isinstance(rows, dict):
-        lists = [value for value in rows.values() if isinstance(value, list)]
-        rows = lists[0] if len(lists) == 1 else None if lists else [rows]
+        rows = _rows_within(rows)
     if not isinstance(rows, list) or not all(isinstance(row, dict | list) for row in rows):
         raise InputError(f"{report.origin}: expected JSON objects, one for each row, or lists of nodes and links.")
     records = [row if isinstance(row, dict) else dict(enumerate(row)) for row in rows]
     table = from_records(records, report, "line" if lines else "item", lines)
     return table if any(table.titles or ()) else replace(table, titles=None)
+
+
+def _rows_within(document: dict[str, Any]) -> Any:
+    """The rows of an object: pandas' split and column layouts, a list under some key, or the object itself."""
+    values = list(document.values())
+    if {"columns", "data"} <= set(document):
+        return [dict(zip(document["columns"], row, strict=True)) for row in document["data"]]
+    if len(values) > 1 and {type(value) for value in values} in ({list}, {dict}):
+        return pd.DataFrame(document, dtype=object).to_dict("records")
+    lists = [value for value in values if isinstance(value, list)]
+    return lists[0] if len(lists) == 1 else [document]
 
 
 def _enforce_nesting(text: str, origin: str) -> None:

@@ -28,9 +28,10 @@ _ENDS = (
 # Each pair of patterns matches the two ends of an edge, the most certain first.
 EDGE_ENDS = [
     *((rf"{_EXTRA}(?:{source}){_EXTRA}", rf"{_EXTRA}(?:{target}){_EXTRA}") for source, target in _ENDS),
+    (r"source\w+", r"target\w+"),
     *(
         (rf"(?=...)(?:numeric)?{_EXTRA}{one}{_NAMING}?", rf"(?=...)(?:numeric)?{_EXTRA}{two}{_NAMING}?")
-        for one, two in ("12", "ab", "uv", "ij", "xy")
+        for one, two in ("12", ("one", "two"), "ab", "uv", "ij", "xy")
     ),
 ]
 WEIGHT = (r"(?:edge|link)?weights?", r"value|count|strength|w|wt|freq|frequency|score|rating|cost")
@@ -48,7 +49,7 @@ ACCOUNT_ID = (
 # These hold ids when nothing else does, and if their values are the ids that the edges use.
 NAME = rf"{_THING}?(?:name|label|email|index|key)"
 ROW_NUMBER = r"|unnamed\d+|index|row|no|nr"
-NOT_AN_END = "|".join([*WEIGHT, *TYPE, DIRECTION, ROW_NUMBER, r"(?:edge)?id|label|key|date|time|timestamp|year|notes?"])
+NOT_AN_END = "|".join([*WEIGHT, *TYPE, DIRECTION, r"(?:edge)?id|index|label|key|date|time|timestamp|day|year|notes?"])
 # What drawing programs keep about a node: it describes the picture or the graph, not the person.
 DRAWING = (
     r"[xyzrgb]|pos|size|shape|colou?r|opacity|imagefile|visibility|label(?:fillcolor|position)|layoutorder|locked"
@@ -60,6 +61,7 @@ OUR_COLUMNS = r"probability|origin|score|rank|ambiguous|identity|method|round"  
 # Patterns for the name of a sheet or archived file.
 EDGES_PART = r"edge|link|relation|\brels?\b|^out\.|\.(gml|graphml|gexf|net|mtx|cites)$"
 ACCOUNTS_PART = r"^vertices$|node|account|profile|user|people"
+NO_DATA_PART = r"read.?me|^(notes?|about|info\w*|cover|instructions|description|summary|legend|nodes|vertices)\b"
 SEEDS_PART = r"seed|pair|known|anchor|match|truth"
 
 _NEO4J_ROLE = re.compile(r".*:(ID|START_ID|END_ID|TYPE|LABEL|IGNORE)(?:\(.*\))?(?:\{.*\})?", re.IGNORECASE)
@@ -84,6 +86,18 @@ def matching(titles: Sequence[str], pattern: str) -> list[int]:
     """The columns whose title matches, the plainest first: `source` before `source_name`."""
     found = [column for column, title in enumerate(titles) if re.fullmatch(pattern, key(title))]
     return sorted(found, key=lambda column: ("name" in key(titles[column]), len(key(titles[column]))))
+
+
+def titled(titles: Sequence[str], name: str) -> list[int]:
+    """The columns with the title that an option gives: exactly, or else apart from case and punctuation."""
+    exact = [n for n, title in enumerate(titles) if title == name]
+    return exact or [n for n, title in enumerate(titles) if key(name) and key(title) == key(name)]
+
+
+def network_column(titles: Sequence[str], name: str) -> int | None:
+    """The column of a pairs table that is titled after a network, as `twitter` or `Twitter ID`."""
+    found = titled(titles, name) or matching(titles, f"(?:id)?{re.escape(key(name))}{_EXTRA}")
+    return found[0] if found else None
 
 
 def edge_ends(titles: Sequence[str]) -> tuple[int, int] | None:

@@ -14,7 +14,7 @@ from linkctl.loaders.escaping import FORMULA, escape
 from linkctl.model.errors import InputError, LinkctlError
 
 # Text that a reader would split, trim or take for a comment, and digits that it would round or strip of zeros.
-_NEEDS_QUOTES = "[\\s\xa0\",;|#%\uffff]|^(?:'|//|sep=|0[0-9]+$|[0-9]{12,}$)"
+_NEEDS_QUOTES = "[\\s\xa0\",;|#%\x1a\uffff]|^(?:'|//|sep=|0[0-9]+$|[0-9]{12,}$)"
 _SHEET_ROWS = 1_048_575
 
 

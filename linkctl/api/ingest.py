@@ -207,7 +207,6 @@ def _outcome(plan: Plan, changes: dict[str, Changes], dry_run: bool) -> Ingested
         elif info:
             size = info.accounts, info.edges, info.undirected
         networks.append(LoadedNetwork(name, *size, network is None, changed, each.reports))
-    seeds = plan.seeds and LoadedSeeds(
-        plan.seeds.given, len(plan.seeds.added), len(plan.seeds.removed), plan.seeds.report
-    )
-    return Ingested(networks, seeds, dry_run)
+    seeds = plan.seeds
+    loaded = LoadedSeeds(seeds.given, len(seeds.added), len(seeds.removed), seeds.report) if seeds else None
+    return Ingested(networks, loaded, dry_run)

@@ -1,0 +1,139 @@
+from pathlib import Path
+
+import networkx as nx
+import pandas as pd
+import pytest
+
+from linkctl.api.ingest import ingest
+from tests.loaders.reading import save
+
+EVERYTHING = """
+MATCH (n) WHERE NOT n:LinkctlStore OPTIONAL MATCH (n)-[r]->(m)
+RETURN elementId(n) AS node, properties(n) AS has, elementId(r) AS edge, properties(r) AS about ORDER BY node, edge
+"""
+
+
+@pytest.fixture
+def loaded(cli):
+    save("source,target,weight\na1,a2,5\na2,a3,5", "a.csv")
+    save("q m\nm z", "b.csv")
+    save("id,name\na1,Fern\na3,Moss\na7,Reed", "people.csv")
+    save("a1,q\na2,m", "seeds.csv")
+    command = ["ingest", "a.csv", "b.csv", "--seeds", "seeds.csv", "--accounts", "a=people.csv"]
+    outcome = cli(*command)
+    assert "a: 4 accounts, 2 edges (all new)" in outcome.stdout, outcome.stderr
+    return command
+
+
+@pytest.fixture
+def stored(cypher):
+    def rows(statement):
+        return sorted(tuple(row.values()) for row in cypher(statement))
+
+    return {
+        "edges": lambda: rows("MATCH (a:A)-[r:FOLLOWS]->(b) RETURN a.id, b.id, r.weight"),
+        "names": lambda: rows("MATCH (a:A) RETURN a.id, a.name"),
+        "seeds": lambda: rows("MATCH (a:A)-[:SAME_AS {origin: 'seed'}]-(b) RETURN a.id, b.id"),
+    }
+
+
+def test_a_second_load_skips_unchanged_files_and_changes_nothing(cli, cypher, loaded, stored):
+    assert stored["seeds"]() == [("a1", "q"), ("a2", "m")]
+    before = cypher(EVERYTHING)
+    for extra in ([], ["--replace"]):
+        result = cli(*loaded, *extra, "--json").json()
+        assert [network["skipped"] for network in result["networks"]] == [True, True]
+        assert (result["seeds"]["added"], result["seeds"]["removed"]) == (0, 0)
+    assert cypher(EVERYTHING) == before
+
+
+def test_loading_again_adds_and_replace_removes(cli, loaded, stored):
+    save("source,target,weight\na1,a2,1\na1,a4,", "a.csv")
+    assert "1 account added, 1 edge added, 1 edge changed" in cli("ingest", "a.csv").stdout
+    assert stored["edges"]() == [("a1", "a2", 1), ("a1", "a4", None), ("a2", "a3", 5)]
+    assert "1 account removed, 1 edge removed" in cli("ingest", "a.csv", "--replace").stdout
+    assert stored["edges"]() == [("a1", "a2", 1), ("a1", "a4", None)]
+    assert stored["names"]() == [("a1", "Fern"), ("a2", None), ("a4", None), ("a7", "Reed")]
+
+
+def test_profiles_and_seeds_load_on_their_own(cli, loaded, stored):
+    save("id,name\na2,Sedge", "more.csv")
+    save("b,a\nz,a3", "more_seeds.csv")
+    assert cli("ingest", "--accounts", "a=more.csv", "--seeds", "more_seeds.csv").exit_code == 0
+    assert stored["names"]() == [("a1", "Fern"), ("a2", "Sedge"), ("a3", "Moss"), ("a7", "Reed")]
+    assert len(stored["seeds"]()) == 3
+    assert cli("ingest", "--accounts", "a=more.csv", "--replace").exit_code == 0
+    assert cli("ingest", "--seeds", "more_seeds.csv", "--replace").exit_code == 0
+    assert stored["names"]() == [("a1", None), ("a2", "Sedge"), ("a3", None)]
+    assert stored["seeds"]() == [("a3", "z")]
+
+
+def test_a_dry_run_says_the_same_and_writes_nothing(cli, cypher, loaded):
+    save("source,target\na1,a3\na3,a3\n,a4", "a.csv")
+    save("a1,q", "seeds.csv")
+    before = cypher(EVERYTHING)
+    dry = cli(*loaded, "--replace", "--dry-run").stdout
+    assert cypher(EVERYTHING) == before
+    assert "left out 1 with no source: line 4" in dry
+    assert dry == cli(*loaded, "--replace").stdout + "Dry run: nothing was written.\n"
+
+
+def test_a_refused_load_leaves_the_database_as_it_was(cli, cypher, loaded):
+    Path("elsewhere").mkdir()
+    save("x1 x2", "elsewhere/a.csv")
+    save("c1 c2", "c.csv")
+    save("id,name\nc1,Fern\nc1,Moss", "twice.csv")
+    save("a,b\na1,z", "conflict.csv")
+    save("a,b,c\na1,,c1\n,m,c1", "chain.csv")
+    before = cypher(EVERYTHING)
+    for arguments, message in [
+        (["c.csv", "elsewhere/a.csv"], "Write a=elsewhere/a.csv"),
+        (["a.csv", "elsewhere/a.csv"], "Two networks would be named 'a'"),
+        (["c.csv", "--accounts", "c=twice.csv"], "twice.csv, lines 2 and 3: the id 'c1'"),
+        (["c.csv", "--seeds", "conflict.csv"], "a:'a1' = b:'q' (already stored)"),
+        (["c.csv", "--seeds", "chain.csv"], "make one person of 'a1', 'a2'"),
+        (["c.csv", "missing.csv"], "missing.csv: No such file"),
+        (["c.csv", "score=c.csv"], "exports have a column"),
+        (["a=c.csv", "--undirected"], "would lose them"),
+        (["--accounts", "d=people.csv"], "neither loaded nor in this command"),
+        (["--query", "c=CREATE (n:Made) RETURN 1, 2"], "would change the database"),
+    ]:
+        outcome = cli("ingest", *arguments)
+        assert (outcome.exit_code, message in outcome.stderr) == (2, True), outcome.stderr
+    assert cypher(EVERYTHING) == before
+
+
+def test_the_same_edges_can_be_made_undirected(cli, loaded):
+    assert cli(*loaded, "--undirected", "--json").json()["networks"][1]["undirected"]
+    assert cli(*loaded, "--json").json()["networks"][1]["undirected"]
+    assert not cli(*loaded, "--replace", "--json").json()["networks"][1]["undirected"]
+
+
+def test_a_rejected_pair_does_not_come_back_as_a_seed(cli, cypher, loaded, stored):
+    cypher("MATCH (a:A {id: 'a3'}), (b:B {id: 'z'}) CREATE (a)-[:NOT_SAME_AS]->(b)")
+    save("a3,z", "seeds.csv")
+    assert "1 rejected in review: line 1 ('a3' = 'z')" in cli(*loaded).stdout
+    assert len(stored["seeds"]()) == 2
+
+
+def test_a_network_that_already_lives_in_neo4j(cli, cypher, stored):
+    cypher("CREATE (:Member {n: 9007199254740993, name: 'Fern'})-[:KNOWS {w: 2}]->(:Member {n: 1})")
+    edges = "a=MATCH (x:Member)-[r]->(y) RETURN x.n AS source, y.n AS target, r.w AS weight"
+    people = "a=MATCH (x:Member) RETURN x.n AS id, x.name AS name"
+    assert cli("ingest", "--query", edges, "--accounts-query", people).exit_code == 0
+    assert stored["edges"]() == [("9007199254740993", "1", 2)]
+    assert stored["names"]() == [("1", None), ("9007199254740993", "Fern")]
+
+
+def test_equal_ids_in_two_networks_are_different_accounts(workspace, cypher):
+    frame = pd.DataFrame([[1, 2], [2, 3]])
+    ingest({"a": frame, "b": nx.path_graph([1, 2, 3])}, pd.DataFrame({"id": [1]}), workspace=workspace)
+    assert cypher("MATCH (n:Account {id: '2'}) RETURN count(n) AS n") == [{"n": 2}]
+    assert cypher("MATCH (a)-[:SAME_AS]->(b) RETURN a.id, b.id") == [{"a.id": "1", "b.id": "1"}]
+
+
+def test_bad_input_and_dry_runs_start_no_server(run_cli):
+    save("source,target,\x1b[2Jnote\na,b,c")
+    assert run_cli("ingest", "missing.csv").exit_code == 2
+    assert r"'\x1b[2Jnote'" in run_cli("ingest", "edges.csv", "--dry-run").stdout
+    assert not Path(".linkctl").exists()
