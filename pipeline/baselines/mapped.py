@@ -12,8 +12,8 @@ from linkctl.pipeline.device import repeatable_torch
 from linkctl.pipeline.nearest import nearest_pairs, ranked_matches
 from linkctl.pipeline.threads import in_parallel
 
-RIDGE = 0.1  # as a share of the mean variance
-SHARPNESS = 10.0  # turns cosines into log odds
+RIDGE = 2.0  # as a multiple of the mean variance
+SHARPNESS = 15.0  # turns cosines into log odds
 
 
 def euia(task: Task, top: int, progress: Progress = SILENT) -> Matches:
@@ -35,10 +35,10 @@ def _embed_and_map(task: Task, method: SkipGram, top: int, progress: Progress) -
 
 
 def _mapped(embeddings: list[Tensor], seeds: np.ndarray) -> list[Tensor]:
-    """Both sides in one space, by ridge canonical correlation: the directions that agree most on the seeds count most."""
+    """Both sides in one space, by ridge canonical correlation: what agrees on the seeds counts most."""
     a, b = (_whitened(side, own) for side, own in zip(embeddings, seeds.T, strict=True))
     left, correlation, right = torch.linalg.svd(a[seeds[:, 0]].T @ b[seeds[:, 1]])
-    return [normalize(side * correlation.square()) * SHARPNESS**0.5 for side in (a @ left, b @ right.T)]
+    return [normalize(side * correlation.sqrt()) * SHARPNESS**0.5 for side in (a @ left, b @ right.T)]
 
 
 def _whitened(vectors: Tensor, seeds: np.ndarray) -> Tensor:

@@ -19,8 +19,8 @@ class SkipGram:
     first_order: bool  # LINE: edges are drawn evenly, and an account's vector is also its context
 
 
-LINE = SkipGram(width=128, window=1, walks=400, rate=0.05, first_order=True)
-DEEPWALK = SkipGram(width=128, window=3, walks=200, rate=0.05, first_order=False)
+LINE = SkipGram(width=128, window=1, walks=2400, rate=0.025, first_order=True)
+DEEPWALK = SkipGram(width=96, window=3, walks=1200, rate=0.05, first_order=False)
 
 
 def embed(network: Network, method: SkipGram) -> np.ndarray:

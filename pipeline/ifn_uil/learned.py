@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import cycle
 
 import torch
@@ -12,13 +13,15 @@ from linkctl.model.network import Network
 from linkctl.model.progress import Progress
 from linkctl.pipeline.ifn_uil.graph import Graph
 from linkctl.pipeline.ifn_uil.model import Encoder, Head, Located
+from linkctl.pipeline.ifn_uil.people import People
 from linkctl.pipeline.ifn_uil.training import Batch, Lesson, Schedule, fit, shuffled
 
 WIDTH, TRAINING_WIDTH, LEAST_WIDTH = 1024, 384, 128
 MOST_CELLS = 2**25  # accounts times width: large networks get narrower locations
 START_SHARPNESS = 10.0  # turns similarities into log odds; about what training finds
-STAGE_1 = Schedule("Stage 1: attention", rate=0.06, checks=6, steps=4)
-STAGE_2 = Schedule("Stage 2: head", rate=0.03, checks=10, steps=10, decay=0.003)
+STAGE_1 = Schedule("Stage 1: attention", rate=0.06, checks=10, steps=4)
+STAGE_2 = Schedule("Stage 2: head", rate=0.03, checks=10, steps=10)
+CAUTION = 20  # this few seeds barely move the model from its start
 HEAD_BATCHES = 6
 LEAST_GAIN = 0.25  # in held-out loss, over guessing
 
@@ -27,19 +30,20 @@ Compared = tuple[list[Tensor], list[Tensor]]
 
 
 class LearnedModel(nn.Module):
-    def __init__(self, networks: list[Network]) -> None:
+    def __init__(self, people: People) -> None:
         super().__init__()
-        self.place = {network: place for place, network in enumerate(networks)}
+        self.place = {network: place for place, network in enumerate(people)}
         self.encoders, self.heads = nn.ModuleList(), nn.ModuleList()
-        for network in networks:
+        for network, person in people.items():
             torch.manual_seed(0)  # all start alike, so their order does not matter
-            self.encoders.append(Encoder(Graph(network)))
+            self.encoders.append(Encoder(Graph(network), torch.tensor(person >= 0)))
             self.heads.append(Head())
         self.log_sharpness = nn.Parameter(torch.tensor(math.log(START_SHARPNESS)))
 
     def teach(self, lessons: list[Lesson], stages: int, progress: Progress) -> None:
+        pull = (CAUTION / sum(len(lesson.taught) for lesson in lessons)) ** 2
         for train, schedule in [(self._train_attention, STAGE_1), (self._train_head, STAGE_2)][:stages]:
-            before, after = train(lessons, schedule, progress)
+            before, after = train(lessons, replace(schedule, pull=pull), progress)
             progress.say(f"{schedule.title}: the loss on held-out seeds went from {before:.2f} to {after:.2f}.")
 
     @torch.no_grad()

@@ -40,7 +40,7 @@ def ifn_uil_jointly(tasks: dict[Task, np.ndarray], recipe: Recipe, progress: Pro
     people = known_people(list(tasks))
     known = {task: known_pairs(task, people) for task in tasks}
     with repeatable_torch():
-        model = PublishedModel(people) if recipe.paper else LearnedModel(list(people))
+        model = PublishedModel(people) if recipe.paper else LearnedModel(people)
         lessons = {task: Lesson((task.a, task.b), seeds) for task, seeds in known.items() if len(seeds) >= FEWEST_SEEDS}
         if lessons:
             model.teach(list(lessons.values()), recipe.stages, progress)

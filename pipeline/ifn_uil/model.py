@@ -33,9 +33,12 @@ class Encoder(nn.Module):
     Untrained, attention is even and an anchor counts for one over the root of its degree.
     """
 
-    def __init__(self, graph: Graph) -> None:
+    def __init__(self, graph: Graph, is_seed: Tensor) -> None:
         super().__init__()
         self.graph = graph
+        # Seeds that are all hubs say nothing of small accounts, so those count as the smallest seeds.
+        self.traits = graph.traits.clamp(*_usual_range(graph.traits, is_seed))
+        self.standing_range = _usual_range(self._standing(is_seed), is_seed)
         self.importance = nn.Linear(TRAITS, IMPORTANCE)
         # One attention for reading a neighbour's code, and one for passing locations on.
         self.queries = nn.ModuleList(_zeroed(IMPORTANCE, IMPORTANCE) for _ in range(2))
@@ -52,14 +55,14 @@ class Encoder(nn.Module):
         """
         graph, width = self.graph, min(width, len(anchors))
         axis = torch.full((graph.size,), -1).index_copy(0, anchors, torch.arange(len(anchors)) % width)
-        importance = self.importance(graph.traits).tanh()
+        importance = self.importance(self.traits).tanh()
         hops = self._spread(importance, axis, width, accounts)
         mix = self.mix(importance[accounts]).view(-1, VIEWS, HOPS) + torch.tensor(START_MIX)
         visible = (torch.arange(width) != axis[accounts, None])[:, None]
         location = _softened((mix.softmax(2) @ hops) * visible)
         visible = visible & location.any(2, keepdim=True)
         location = normalize((location - self.centring * location.mean(0)) * visible, dim=2)
-        return Located(location, self._standing(axis >= 0)[accounts])
+        return Located(location, self._standing(axis >= 0)[accounts].clamp(*self.standing_range))
 
     def _spread(self, importance: Tensor, axis: Tensor, width: int, accounts: Tensor) -> Tensor:
         """How much of each code reaches `accounts` in one, two and three hops."""
@@ -86,7 +89,12 @@ class Encoder(nn.Module):
         graph = self.graph
         anchored = graph.total(is_anchor[graph.neighbour].float())
         share = (anchored + 0.5) / (graph.degree + 1)
-        return torch.column_stack([graph.traits[:, [0, -1]], anchored.log1p(), anchored == 0, share.log() / 2])
+        return torch.column_stack([self.traits[:, [0, -1]], anchored.log1p(), anchored == 0, share.log() / 2])
+
+
+def _usual_range(values: Tensor, is_seed: Tensor) -> tuple[Tensor, Tensor]:
+    seen = values[is_seed] if is_seed.any() else values
+    return seen.quantile(0.02, dim=0), seen.amax(0)
 
 
 def _softened(mass: Tensor) -> Tensor:

@@ -54,21 +54,23 @@ class Schedule:
     rate: float
     checks: int  # at most
     steps: int  # from one check to the next
-    decay: float = 0.0
+    pull: float = 0.0  # of each parameter back to its start
 
 
 def fit(
     model: nn.Module, loss: Callable[[], Tensor], held_out: Callable[[], Tensor], schedule: Schedule, progress: Progress
 ) -> tuple[float, float]:
-    """Train by Adam and keep the state, perhaps the first, with the least `held_out`. Return its first and least values."""
-    optimiser = torch.optim.Adam(model.parameters(), schedule.rate, betas=(0.8, 0.95), weight_decay=schedule.decay)
+    """Keep the state, perhaps the untrained one, with the least `held_out`. Return its first and least values."""
+    optimiser = torch.optim.Adam(model.parameters(), schedule.rate, betas=(0.8, 0.95))
     check = torch.no_grad()(held_out)
-    history, best = [check().item()], deepcopy(model.state_dict())
+    history = [check().item()]
+    best = start = deepcopy(model.state_dict())
     with progress.bar(schedule.title, schedule.checks * schedule.steps) as advance:
         while len(history) <= schedule.checks and len(history) - np.argmin(history) <= PATIENCE:
             for _ in range(schedule.steps):
                 optimiser.zero_grad()
-                loss().backward()
+                drift = sum((value - start[name]).square().sum() for name, value in model.named_parameters())
+                (loss() + schedule.pull * drift).backward()
                 optimiser.step()
                 advance(1)
             history.append(check().item())

@@ -1,0 +1,36 @@
+"""Invented tasks whose true pairs are known."""
+
+import networkx as nx
+import numpy as np
+import pandas as pd
+
+from linkctl.model.matching import Task
+from linkctl.model.network import Network
+from linkctl.pipeline.metrics import pairs_frame, ranking_scores
+
+
+def noisy_copies(names="ab", people=300, kept=0.8, seed=0):
+    """Networks that each keep some of one graph's edges, and for each person their account in every network."""
+    random = np.random.default_rng(seed)
+    edges = np.array(nx.powerlaw_cluster_graph(people, 5, 0.3, seed=seed).edges)
+    networks, accounts = [], []
+    for name in names:
+        ids = np.char.add(name, random.permutation(people).astype(str))
+        frame = pd.DataFrame(ids[edges[random.random(len(edges)) < kept]], columns=["source", "target"])
+        networks.append(Network.from_frames(name, frame, pd.DataFrame(index=ids), undirected=True))
+        accounts.append(networks[-1].ids.get_indexer(ids))
+    return networks, random.permutation(np.column_stack(accounts))
+
+
+def noisy_task(seeds=90, **options):
+    """A task, and the true pairs that are not among its seeds."""
+    networks, pairs = noisy_copies(**options)
+    return Task(*networks, pairs[:seeds]), pairs[seeds:]
+
+
+def scores(matches, truth):
+    return ranking_scores(matches.candidates, pairs_frame(truth))
+
+
+def pairs_of(table):
+    return set(zip(table["a"], table["b"], strict=True))
