@@ -151,4 +151,4 @@ def page():
     if not chromium:
         pytest.skip("needs Chromium on the PATH")
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium).new_page()
+        yield playwright.chromium.launch(executable_path=chromium, args=["--disable-gpu", "--disable-quic"]).new_page()

@@ -67,6 +67,6 @@ def _stored_run(store: Store, task: Task) -> tuple[UiutdcOptions, StoredRun | No
     run = next((each for each in list_runs(store, (task.a.name, task.b.name)) if each.method == "uiutdc"), None)
     if run is None:
         return UiutdcOptions(), None
-    options = UiutdcOptions(**run.options | {"profiles": ProfileOptions(**run.options["profiles"])})
+    options = replace(UiutdcOptions(**run.options), profiles=ProfileOptions(**run.options["profiles"]))
     stale = run.status != "finished" or is_stale(run, list_networks(store), read_known(store))
     return options, StoredRun(run.links or 0, stale, Estimate(**run.estimate) if run.estimate else None, run.notes)

@@ -55,6 +55,9 @@ class Installation:
         """Write what `neo4j-admin dbms set-initial-password` would, which takes the password as an argument."""
         if self.password_file.exists():
             return
+        # If the password was lost, Neo4j makes its users afresh. The graph is in another database.
+        for folder in ("databases", "transactions"):
+            shutil.rmtree(self.root / "data" / folder / "system", ignore_errors=True)
         password, salt, rounds = secrets.token_hex(16), secrets.token_bytes(32), 1024
         digest = salt + password.encode()
         for _ in range(rounds):

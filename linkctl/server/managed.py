@@ -6,7 +6,7 @@ import re
 import socket
 import subprocess
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import asdict, dataclass
 from pathlib import Path
@@ -48,7 +48,10 @@ class ManagedServer:
     def running(self) -> Connection | None:
         """How to connect, if the server is up. Starts and creates nothing."""
         process = self._process()
-        if process is None or self._was_moved(process) or " Started." not in self._console():
+        if process is None or self._was_moved(process):
+            return None
+        console = self._console()
+        if " Started." not in console or "shutdown initiated" in console:
             return None
         launch = self._last_launch()
         return Connection(
@@ -63,13 +66,12 @@ class ManagedServer:
         with self._control():
             if (process := self._process()) and self._was_moved(process):
                 self.stop()
-            if connection := self._wait():  # it is up, or an interrupted command left it starting
+            if connection := self._wait(lambda: bool(self._process())):  # it is up, or was left starting
                 return connection
             java = self.files.java_command(progress)
             progress.say(f"Starting the database in {self.home}")
             for _ in range(PORT_ATTEMPTS):
-                self._launch(java)
-                if connection := self._wait():
+                if connection := self._launch(java):
                     return connection
                 if "already in use" not in self._console():  # else a port was taken since we chose it
                     break
@@ -137,13 +139,13 @@ class ManagedServer:
         finally:
             self._lock.release()
 
-    def _launch(self, java: list[str]) -> None:
+    def _launch(self, java: list[str]) -> Connection | None:
         root, last = self.files.root, self._last_launch()
         bolt_port, http_port = free_ports(last.bolt_port, last.http_port)
         self.files.configure(bolt_port, http_port)
         self.files.create_password()
         with self.files.console_log.open("wb") as console:
-            process = psutil.Popen(
+            process = subprocess.Popen(
                 [*java, SERVER_CLASS, f"--home-dir={root}", f"--config-dir={root / 'conf'}", "--console-mode"],
                 cwd=root,
                 env=self.files.environment(),
@@ -155,11 +157,12 @@ class ManagedServer:
                 creationflags=getattr(subprocess, "DETACHED_PROCESS", 0),
             )
         write_private(self._launch_file, json.dumps(asdict(Launch(process.pid, bolt_port, http_port))))
+        return self._wait(lambda: process.poll() is None)
 
-    def _wait(self) -> Connection | None:
+    def _wait(self, is_alive: Callable[[], bool]) -> Connection | None:
         """Wait until the server is up, or is found not to be running."""
         deadline = time.monotonic() + PATIENCE_SECONDS
-        while self._process():
+        while is_alive():
             if connection := self.running():
                 return connection
             if time.monotonic() > deadline:
@@ -212,5 +215,5 @@ def _has_ended(process: psutil.Process) -> bool:
 def _cause(output: str) -> str:
     """The line of Java's output that says most: the innermost cause, else the last line that is no stack frame."""
     lines = re.findall(r"^(?:Caused by:|Exception in thread \S+) (?:[\w.$]+: )?(.+)", output, re.MULTILINE)
-    lines = lines or re.findall(r"^\S.*", output, re.MULTILINE) or ["it gave no reason"]
+    lines = lines or re.findall(r"^(?!Run with '--verbose')\S.*", output, re.MULTILINE) or ["it gave no reason"]
     return lines[-1].strip().rstrip(".") + "."

@@ -49,8 +49,8 @@ def chart(draw: Callable[[Axes], None], size: tuple[float, float] = HALF) -> Mar
         figure = Figure(figsize=size, layout="constrained")
         axes = figure.add_subplot()
         draw(axes)
-        if axes.get_legend_handles_labels()[0]:
-            figure.legend(loc="outside upper left", ncols=3)
+        if labels := axes.get_legend_handles_labels()[1]:
+            figure.legend(loc="outside upper left", ncols=4 if len(labels) <= 4 else 3)
         svg = io.StringIO()
         figure.savefig(
             svg, format="svg", transparent=True, metadata=dict.fromkeys(("Creator", "Date", "Format", "Type"))

@@ -17,17 +17,16 @@ from linkctl.web.page import percent
 def figures(findings: Findings) -> dict[str, Markup | None]:
     """None stands for a chart with no data."""
     overlap = findings.overlap
-    charts = {
-        "trade_off": (findings.curves, partial(_trade_off, findings)),
-        "calibration": (findings.calibration, _calibration),
-        "by_degree": (findings.by_degree, _by_degree),
-        "rounds": (findings.rounds if findings.check.links else pd.DataFrame(), _rounds),
-        "methods": (findings.methods, _methods, (10, 0.9 + 0.55 * len(findings.methods))),
-        "degree_agreement": (findings.degree_agreement, _degree_agreement, THIRD),
-        "one_hop": (overlap[overlap["hops"] == 1], _overlap, THIRD),
-        "two_hops": (overlap[overlap["hops"] == 2], _overlap, THIRD),
+    return {
+        "trade_off": _drawn(findings.curves, partial(_trade_off, findings)),
+        "calibration": _drawn(findings.calibration, _calibration),
+        "by_degree": _drawn(findings.by_degree, _by_degree),
+        "rounds": _drawn(findings.rounds if findings.check.links else pd.DataFrame(), _rounds),
+        "methods": _drawn(findings.methods, _methods, (10, 0.9 + 0.55 * len(findings.methods))),
+        "degree_agreement": _drawn(findings.degree_agreement, _degree_agreement, THIRD),
+        "one_hop": _drawn(overlap[overlap["hops"] == 1], _overlap, THIRD),
+        "two_hops": _drawn(overlap[overlap["hops"] == 2], _overlap, THIRD),
     }
-    return {name: _drawn(*parts) for name, parts in charts.items()}
 
 
 def _drawn(
@@ -44,13 +43,11 @@ def _trade_off(findings: Findings, curves: pd.DataFrame, axes: Axes) -> None:
         )
     check = findings.check
     if check.judged:
-        point = check.recall, check.right / check.judged
-        axes.plot(*point, "o", color=INK, mec="white", ms=9, zorder=5, clip_on=False)
         label = "links written" if findings.threshold is None else f"threshold {findings.threshold:g}"
-        side = "left" if check.recall < 0.7 else "right"
-        axes.annotate(label, point, (0, 9), textcoords="offset points", ha=side, weight="bold", annotation_clip=False)
+        point = check.recall, check.right / check.judged
+        axes.plot(*point, "o", color=INK, mec="white", ms=9, zorder=5, clip_on=False, label=label)
     in_percent(axes, "xy")
-    axes.set(xlabel="Recall: held-out pairs found", ylabel="Precision: checked links that are right")
+    axes.set(xlabel="Recall: held-out pairs found", ylabel="Precision of the checked links")
 
 
 def _calibration(bins: pd.DataFrame, axes: Axes) -> None:

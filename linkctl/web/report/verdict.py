@@ -52,8 +52,10 @@ def _reasons(findings: Findings) -> list[str]:
     check, reasons = findings.check, []
     if check.interval:
         low, high = (percent(end, 1) for end in check.interval)
+        runs = findings.methods["repeats"].iloc[0]
         reasons.append(
-            f"Of the {check.judged:,} links that the held-out pairs could check, {check.right:,} were right: "
+            f"In {'a test' if runs == 1 else f'{runs} tests'} with some known pairs held out, "
+            f"{check.right:,} of the {check.judged:,} links that could be checked were right: "
             f"{percent(check.right / check.judged, 1)}, with a 95% interval of {low} to {high}."
         )
     if check.links:
@@ -85,7 +87,7 @@ def _cautions(findings: Findings) -> list[str]:
             f"in {row['name']}, against {row['median_degree']:g}. Expect worse results for the others."
         )
     elif not findings.from_truth:
-        cautions.append("The test hid some of the seeds. If seeds are easier to match than other people, it flatters.")
+        cautions.append("The held-out pairs are seeds. If those are easier to match than others, the figures flatter.")
     return cautions + (stored.notes if stored and not stored.stale else [])
 
 

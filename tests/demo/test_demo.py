@@ -1,0 +1,86 @@
+import networkx as nx
+import numpy as np
+import pandas as pd
+import pytest
+
+from linkctl.api.ingest import ingest
+from linkctl.loaders.invented import invent
+from linkctl.model.network import Network
+from linkctl.server.managed import ManagedServer
+from linkctl.store.demo import is_free_for_demo, write_demo
+from linkctl.store.registry import list_networks
+
+EDGES = pd.DataFrame({"source": ["x", "y"], "target": ["y", "z"]})
+
+
+def is_free(workspace):
+    with workspace.store() as store:
+        return is_free_for_demo(store)
+
+
+@pytest.fixture
+def after_demo(workspace):
+    seeds = pd.DataFrame([["chirp", "x", "trailmix", "x"]], columns=["network_a", "id_a", "network_b", "id_b"])
+    assert is_free(workspace)
+    with workspace.store(write=True) as store:
+        write_demo(store, [Network.from_frames(name, EDGES) for name in ("chirp", "trailmix")], seeds)
+    assert is_free(workspace)
+    return workspace
+
+
+def test_the_invented_networks_look_like_real_ones():
+    world = invent()
+    pairs = pd.concat([world.seeds, world.truth])
+    for name, edges in world.edges.items():
+        graph, ids = nx.from_pandas_edgelist(edges), world.accounts[name]["id"]
+        degrees = [degree for _, degree in graph.degree]
+        assert max(degrees) > 10 * np.median(degrees)
+        assert nx.average_clustering(graph) > 0.1
+        assert nx.community.modularity(graph, nx.community.louvain_communities(graph, seed=0)) > 0.5
+        assert ids.is_unique
+        assert pairs[name].is_unique
+        assert 0.5 < ids.isin(pairs[name]).mean() < 0.9
+        assert not world.accounts[name]["name"].is_unique
+
+
+def test_they_repeat_for_one_random_seed():
+    assert invent(200).edges["chirp"].equals(invent(200).edges["chirp"])
+    assert not invent(200).edges["chirp"].equals(invent(200, random_seed=1).edges["chirp"])
+
+
+def test_other_peoples_nodes_keep_the_demo_out(after_demo, cypher):
+    cypher("CREATE (:Account {number: 7})")
+    assert not is_free(after_demo)
+
+
+def test_a_demo_network_that_the_user_added_to_is_the_users(after_demo):
+    ingest({"chirp": EDGES.replace("z", "mine")}, workspace=after_demo)
+    assert not is_free(after_demo)
+
+
+def test_the_users_first_load_replaces_the_demo(after_demo):
+    ingest({"mine": EDGES}, workspace=after_demo)
+    with after_demo.store() as store:
+        assert list(list_networks(store)) == ["mine"]
+    assert not is_free(after_demo)
+
+
+def test_the_demo_links_well_and_ignores_the_named_database(run_cli, managed_server, workspace, monkeypatch):
+    monkeypatch.setenv("LINKCTL_HOME", str(managed_server.home))
+    monkeypatch.setenv("NEO4J_URI", "not an address")
+    result = run_cli("demo", "--json").json()
+    assert result["home"] == str(managed_server.home)
+    assert result["precision"] > 0.95
+    assert result["recall"] > 0.5
+    assert len(result["examples"]) == 6
+
+
+@pytest.mark.slow
+def test_the_demo_keeps_out_of_a_workspace_in_use(run_cli, tmp_path):
+    EDGES.to_csv("mine.csv", index=False)
+    run_cli("ingest", "mine.csv", "--json").json()
+    shown = run_cli("demo").stdout
+    assert f"LINKCTL_HOME={tmp_path / '.linkctl' / 'demo'}" in shown
+    assert [network["name"] for network in run_cli("status", "--json").json()["networks"]] == ["mine"]
+    assert len(run_cli("db", "stop", "--json").json()["stopped"]) == 2
+    assert ManagedServer(tmp_path / ".linkctl" / "demo").running() is None
