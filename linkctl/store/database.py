@@ -101,6 +101,7 @@ def _driver(connection: Connection) -> neo4j.Driver:
             auth=(connection.username, connection.password) if connection.password else None,
             connection_timeout=CONNECT_SECONDS,
             connection_acquisition_timeout=2 * CONNECT_SECONDS,
+            max_transaction_retry_time=0,  # the driver would also retry running out of memory
             notifications_min_severity="OFF",
             telemetry_disabled=True,
         )

@@ -13,7 +13,7 @@ from linkctl.model.errors import InputError
 from linkctl.model.network import Network
 from linkctl.model.progress import SILENT, Progress
 from linkctl.store.accounts import Accounts, property_for, read_accounts, remove_accounts, rows_per_batch
-from linkctl.store.batches import batches, write_batches
+from linkctl.store.batches import as_lists, batches
 from linkctl.store.database import Store
 from linkctl.store.difference import Changes, Difference, compare
 from linkctl.store.known import known_ids
@@ -22,6 +22,7 @@ from linkctl.store.registry import NetworkInfo, constraint_statement, label_for,
 
 MAX_ID_LENGTH = 1_500  # at four bytes a character, still within Neo4j's 8 kB for an indexed value
 MAX_TITLE_LENGTH = 1_000
+EDGES_PER_WRITE = 10_000  # larger transactions outlive a garbage collection, which then has to copy them
 
 
 def check_load(store: Store, network: Network, replace: bool) -> None:
@@ -143,4 +144,9 @@ def _write_edges(
     edges = edges.assign(source=nodes[edges["source"]], target=nodes[edges["target"]])
     if "type" in edges:
         edges["type"] = edges["type"].mask(edges["type"] == "")
-    write_batches(store, statement(f"edges/{verb}"), edges, title, progress, weight=[], type=[])
+    cypher = statement(f"edges/{verb}")
+    for batch in batches(edges, title, progress, rows=EDGES_PER_WRITE):
+        sources = batch["source"].to_numpy()
+        starts = np.flatnonzero(np.diff(sources, prepend=-1))  # so that the server looks each source up once
+        grouped = {"source": sources[starts].tolist(), "start": [*starts.tolist(), len(batch)]}
+        store.write(cypher, **{"weight": [], "type": []} | as_lists(batch.drop(columns="source")) | grouped)
