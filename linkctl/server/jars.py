@@ -1,6 +1,7 @@
 """Neo4j's jars: named by jars.txt, fetched once into the user's cache, and checked before every use."""
 
 import os
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from dataclasses import dataclass
 from hashlib import file_digest
@@ -16,7 +17,8 @@ if TYPE_CHECKING:
     from pooch import Pooch
 
 LOCK_FILE = Path(__file__).with_name("jars.txt")
-DOWNLOAD_THREADS = 16
+DOWNLOAD_THREADS = 10  # the connections that a requests session keeps open
+TIMEOUT_SECONDS = 30
 
 
 def cache_folder() -> Path:
@@ -55,32 +57,42 @@ def locked_jars() -> list[Jar]:
 def fetch(jars: list[Jar], progress: Progress) -> None:
     """Download those that the cache lacks, or holds damaged."""
     missing = [jar for jar in jars if not jar.is_cached()]
-    if not missing:
-        return
+    if missing:
+        _download_all(missing, progress)
+
+
+def _download_all(jars: list[Jar], progress: Progress) -> None:
     import pooch
+    import requests
     from jgo.constants import MAVEN_CENTRAL_URL
+
+    # pooch would open a connection for each jar, which takes longer than sending most of them.
+    def transfer(url: str, file: str, _: object) -> None:
+        response = session.get(url, timeout=TIMEOUT_SECONDS)
+        response.raise_for_status()
+        Path(file).write_bytes(response.content)
 
     pooch.get_logger().setLevel("WARNING")
     repository = (os.environ.get("LINKCTL_MAVEN_MIRROR") or MAVEN_CENTRAL_URL).rstrip("/")
-    registry = {jar.address: jar.sha256 for jar in missing}
+    registry = {jar.address: jar.sha256 for jar in jars}
     cache = pooch.create(cache_folder() / "jars", repository + "/", registry=registry, retry_if_failed=2)
-    pool = ThreadPoolExecutor(DOWNLOAD_THREADS)
-    try:
-        with progress.bar("Downloading Neo4j (first use only)", len(missing)) as advance:
-            downloads = {pool.submit(_download, cache, jar) for jar in missing}
-            for download in as_completed(downloads):
+    progress.say(f"Fetching Neo4j into {cache_folder()} (only once)")
+    with requests.Session() as session, progress.bar("Downloading", len(jars)) as advance:
+        pool = ThreadPoolExecutor(DOWNLOAD_THREADS)
+        try:
+            for download in as_completed(pool.submit(_download, cache, transfer, jar) for jar in jars):
                 download.result()
                 advance(1)
-    finally:
-        pool.shutdown(cancel_futures=True)
+        finally:
+            pool.shutdown(cancel_futures=True)
 
 
-def _download(cache: "Pooch", jar: Jar) -> None:
+def _download(cache: "Pooch", transfer: Callable[..., None], jar: Jar) -> None:
     from requests import RequestException
 
     try:
         jar.file.parent.mkdir(parents=True, exist_ok=True)  # pooch's own mkdir races between threads
-        cache.fetch(jar.address)
+        cache.fetch(jar.address, downloader=transfer)
     # A mirror's address may hold a password, so no message repeats the library's.
     except RequestException as error:
         reason = type(error).__name__ if error.response is None else f"HTTP {error.response.status_code}"
