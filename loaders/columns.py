@@ -96,7 +96,8 @@ def _untitled_ends(table: Table) -> tuple[int, int]:
             f"{origin}: an edge needs two columns of ids, and this has {show_all(table.row(0))}. Name the separator "
             "with --separator, or the columns with --source and --target. Profiles go after --accounts."
         )
-    if len(columns) == 2 or _share_ids(table, *columns[:2]):
+    describes_accounts = bool(usual.matching(titles, "id|name|label"))
+    if (len(columns) == 2 and not describes_accounts) or _share_ids(table, *columns[:2]):
         return columns[0], columns[1]
     if not any(titles[1:]):
         if table.numbers_its_rows(columns[0]) and _share_ids(table, *columns[1:3]):

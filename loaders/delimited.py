@@ -140,7 +140,7 @@ def _parse(text: str, separator: str, origin: str) -> pd.DataFrame:
 
 
 def _parse_regular(data: bytes, separator: str, width: int) -> pd.DataFrame | None:
-    """Arrow is ten times as fast as pandas, but only takes rows of one length with one mark between cells."""
+    """Arrow is several times as fast as pandas, but only takes rows of one length with one mark between cells."""
     if separator == " " and (data.startswith(b" ") or any(gap in data for gap in (b"\t", b"  ", b"\n "))):
         return None
     names = [str(n) for n in range(width)]

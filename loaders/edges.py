@@ -1,5 +1,6 @@
 """A table of edges to checked `source`, `target`, `weight` and `type` columns."""
 
+import json
 import re
 from dataclasses import replace
 
@@ -9,7 +10,7 @@ import pandas as pd
 from linkctl.loaders import columns
 from linkctl.loaders.options import ReadOptions
 from linkctl.loaders.report import show, show_all
-from linkctl.loaders.table import NO_NUMBER, NUMBER, SAMPLE_ROWS, Graph, Table
+from linkctl.loaders.table import NO_NUMBER, NUMBER, SAMPLE_ROWS, Graph, Table, as_text
 from linkctl.model.errors import InputError
 
 
@@ -22,7 +23,9 @@ def read_edges(graph: Graph, options: ReadOptions) -> tuple[pd.DataFrame, bool]:
     found = columns.edge_columns(table, options, graph.fixed_columns)
     _note_columns(table, found, graph.fixed_columns)
     if not graph.fixed_columns:
-        table = _without_marked_comments(table, found)
+        table = _without_remarks(_without_marked_comments(table, found), found)
+    if found.target in table.lists:
+        table = _with_a_row_per_target(table, found.target)
     table = table.without(table.cells[found.source] == "", "with no source")
     table = table.without(table.cells[found.target] == "", "with no target")
     edges = pd.DataFrame({"source": table.ids(found.source), "target": table.ids(found.target)})
@@ -88,6 +91,24 @@ def _without_marked_comments(table: Table, found: columns.EdgeColumns) -> Table:
     if marked.any() and not marked.all() and table.cells[found.source][~marked].str.fullmatch(r"\d*").all():
         return table.without(marked, "commented out")
     return table
+
+
+def _without_remarks(table: Table, found: columns.EdgeColumns) -> Table:
+    """Among numbered accounts, words in both columns of the first or last row are units or a footer."""
+    ends = table.cells[[found.source, found.target]]
+    outer = [n for n in (0, len(ends) - 1) if not any(cell.isdecimal() or not cell for cell in ends.iloc[n])]
+    if not outer or len(ends) < 8 or not all(ends[n].iloc[1:-1].str.isdecimal().all() for n in ends):
+        return table
+    return table.without(np.isin(np.arange(len(ends)), outer), "of words among numbered accounts")
+
+
+def _with_a_row_per_target(table: Table, column: int) -> Table:
+    targets = table.cells[column].map(lambda cell: json.loads(cell) if cell.startswith("[") else cell)
+    cells = table.cells.copy()
+    cells[column] = targets
+    cells = cells.explode(column)
+    cells[column] = pd.array([as_text(target) for target in cells[column]], dtype="str")
+    return replace(table, cells=cells)
 
 
 def _refuse_float_ids(table: Table, edges: pd.DataFrame) -> None:

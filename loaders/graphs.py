@@ -63,11 +63,11 @@ def _read_gml(file: File) -> Graph:
 def _read_workbook(file: File) -> Graph:
     workbook = Workbook(file)
     sheet = choose_part(file, workbook.names, r"^(?!.*group).*(edge|link|relation)", "sheet")
-    graph = from_table(workbook.sheet(sheet), file.options)
+    graph = from_table(workbook.sheet(sheet, file.report), file.options)
     beside = [name for name in workbook.names if re.fullmatch("vertices|nodes|accounts", name, re.IGNORECASE)]
     if len(beside) == 1 and beside != [sheet]:
-        file.report.notes.append(f"read accounts from the sheet {show(beside[0])}")
-        graph = replace(graph, accounts=workbook.sheet(beside[0]))
+        report = Report(f"{file.report.origin}, sheet {show(beside[0])}")
+        graph = replace(graph, accounts=workbook.sheet(beside[0], report))
     return replace(
         graph, undirected=graph.undirected or workbook.has_setting("Misc", "Graph Directedness", "Undirected")
     )

@@ -41,6 +41,8 @@ def read_network(
     edges, declared = read_edges(graph, options)
     edges, profiles = _own_accounts(graph, edges, options.id_column if accounts is None else None)
     reports = [graph.edges.report]
+    if graph.accounts and graph.accounts.report is not graph.edges.report:
+        reports.append(graph.accounts.report)
     if accounts is not None:
         named = pd.Index(pd.concat([edges["source"], edges["target"], profiles.index.to_series()]).unique())
         given, report = read_accounts(name, accounts, named, options.beside_edges())

@@ -31,6 +31,7 @@ class Table:
     titles: list[str] | None = None  # None while a header may still be among the rows, or if there is none
     unit: str = "line"
     comments: list[str] = field(default_factory=list)  # those above the first row
+    lists: frozenset[int] = frozenset()  # the columns whose cells were lists, and are now JSON text
 
     def where(self, place: int) -> str:
         return f"{self.report.origin}, {self.unit} {place}"
@@ -121,7 +122,8 @@ def from_frame(frame: pd.DataFrame, report: Report, unit: str = "row", places: S
     cells.index = pd.RangeIndex(1, len(cells) + 1) if places is None else pd.Index(places, dtype=np.int64)
     numbered = list(frame.columns) == list(range(frame.shape[1]))
     titles = ["" if numbered else str(title).strip() for title in frame.columns]
-    return checked(Table(cells, report, titles, unit))
+    lists = frozenset(n for n in cells if _holds_lists(frame.iloc[:SAMPLE_ROWS, n]))
+    return checked(Table(cells, report, titles, unit, lists=lists))
 
 
 def from_records(
@@ -172,6 +174,10 @@ def as_text(value: Any) -> str:
     if value is None or value is pd.NA or value is pd.NaT:
         return ""
     return str(value.date() if isinstance(value, datetime) and value.time() == time() else value)
+
+
+def _holds_lists(column: pd.Series) -> bool:
+    return {type(value) for value in column.dropna()} in ({list}, {np.ndarray})
 
 
 def _as_texts(column: pd.Series) -> pd.Series:

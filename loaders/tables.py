@@ -40,7 +40,7 @@ def read_table(file: File, wanted: str, is_id: Callable[[str], bool] | None = No
             return read_delimited(file, is_id)
         case "excel":
             workbook = Workbook(file)
-            return workbook.sheet(choose_part(file, workbook.names, wanted, "sheet"))
+            return workbook.sheet(choose_part(file, workbook.names, wanted, "sheet"), file.report)
         case "parquet":
             return _read_parquet(file)
         case "json" | "jsonl":
@@ -54,7 +54,6 @@ class Workbook:
     def __init__(self, file: File) -> None:
         import openpyxl
 
-        self._report = file.report
         with warnings.catch_warnings(action="ignore"):  # about styles and extensions that it does not keep
             self._book = openpyxl.load_workbook(io.BytesIO(file.data), read_only=True, data_only=True, keep_links=False)
             for sheet in self._book.worksheets:
@@ -65,7 +64,7 @@ class Workbook:
                 if (file.options.part or sheet.sheet_state == "visible") and any(map(any, sheet.values))
             ]
 
-    def sheet(self, name: str) -> Table:
+    def sheet(self, name: str, report: Report) -> Table:
         rows = {}
         with warnings.catch_warnings(action="ignore"):
             for number, row in enumerate(self._book[name].iter_rows(), 1):
@@ -73,7 +72,7 @@ class Workbook:
                 if texts:
                     rows[number] = texts
         width = 1 + max((max(row) for row in rows.values()), default=0)
-        table = from_records(list(rows.values()), self._report, "row", list(rows), first=range(width))
+        table = from_records(list(rows.values()), report, "row", list(rows), first=range(width))
         return replace(table, titles=None)
 
     def has_setting(self, sheet: str, name: str, value: str) -> bool:
@@ -118,9 +117,17 @@ def json_table(rows: Any, lines: list[int] | None, report: Report) -> Table:
         rows = _rows_within(rows)
     if not isinstance(rows, list) or not all(isinstance(row, dict | list) for row in rows):
         raise InputError(f"{report.origin}: expected JSON objects, one for each row, or lists of nodes and links.")
-    records = [row if isinstance(row, dict) else dict(enumerate(row)) for row in rows]
+    records = [_spread(row) if isinstance(row, dict) else dict(enumerate(row)) for row in rows]
     table = from_records(records, report, "line" if lines else "item", lines)
     return table if any(table.titles or ()) else replace(table, titles=None)
+
+
+def _spread(row: dict[str, Any]) -> dict[str, Any]:
+    """An object inside a row gives a column for each of its keys, as in `start.id`."""
+    inner = {
+        f"{key}.{name}": cell for key, value in row.items() if isinstance(value, dict) for name, cell in value.items()
+    }
+    return {key: value for key, value in row.items() if not isinstance(value, dict)} | inner
 
 
 def _rows_within(document: dict[str, Any]) -> Any:

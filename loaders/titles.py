@@ -34,7 +34,7 @@ EDGE_ENDS = [
         for one, two in ("12", ("one", "two"), "ab", "uv", "ij", "xy")
     ),
 ]
-WEIGHT = (r"(?:edge|link)?weights?", r"value|count|strength|w|wt|freq|frequency|score|rating|cost")
+WEIGHT = (r"(?:edge|link)?weights?", r"value|count|strength|w|wt|freq|frequency|score|rating|sign|cost")
 TYPE = (
     r"(?:edge|link|rel|relation|relationship|interaction)type",
     r"type",

@@ -10,12 +10,14 @@ from linkctl.api.workspace import Workspace
 from linkctl.loaders.files import stem
 from linkctl.loaders.networks import NetworkSource
 from linkctl.loaders.options import DETECT, ReadOptions
-from linkctl.loaders.planning import NetworkPlan, Plan, Request, make_plan
+from linkctl.loaders.planning import Plan, Request, make_plan
 from linkctl.loaders.report import Report, show
 from linkctl.loaders.tables import TableSource
 from linkctl.model.errors import InputError
+from linkctl.model.network import Network
 from linkctl.model.progress import SILENT, Progress
 from linkctl.store.database import Store
+from linkctl.store.demo import demo_networks, remove_demo
 from linkctl.store.difference import Changes
 from linkctl.store.known import add_seeds, remove_seeds
 from linkctl.store.loading import check_load, plan_changes, write_network
@@ -100,13 +102,19 @@ def ingest(
     # A first load checks its files before a server is fetched and started for them.
     plan = None if workspace.is_used() else make_plan(None, request)
     if plan and dry_run:
-        return _outcome(plan, {name: _first_changes(each) for name, each in plan.networks.items()}, dry_run)
+        return _outcome(plan, _first_changes(plan), dry_run)
     with workspace.store(progress, write=not dry_run) as store:
-        if plan is None or list_networks(store):
+        if list_networks(store) and not _displaces_demo(store, request):
             plan = make_plan(store, request)
-        else:
-            _check_on_server(store, plan)
-        return _outcome(plan, _foresee(store, plan) if dry_run else _write(store, plan, progress), dry_run)
+            return _outcome(plan, _foresee(store, plan) if dry_run else _write(store, plan, progress), dry_run)
+        check_names(store, request.networks)
+        plan = plan or make_plan(None, request)
+        if dry_run:
+            return _outcome(plan, _first_changes(plan), dry_run)
+        for network in _to_write(plan).values():
+            check_load(store, network, replace)
+        remove_demo(store, progress)
+        return _outcome(plan, _write(store, plan, progress), dry_run)
 
 
 def _name_networks(networks: Networks) -> tuple[dict[str, Any], frozenset[str]]:
@@ -144,14 +152,18 @@ def _run(query: Query, workspace: Workspace, progress: Progress) -> TableSource:
     return rows
 
 
-def _check_on_server(store: Store, plan: Plan) -> None:
-    check_names(store, plan.networks)
-    for each in plan.networks.values():
-        if each.network:
-            check_load(store, each.network, replace=False)
+def _displaces_demo(store: Store, request: Request) -> bool:
+    """Whether the store holds only the demo, and this load brings the user's own networks without building on it."""
+    demo = {info.name for info in demo_networks(store)}
+    seeds_need_it = request.seeds is not None and len(request.networks) < 2
+    return (
+        bool(demo and request.networks)
+        and not seeds_need_it
+        and demo.isdisjoint([*request.networks, *request.accounts])
+    )
 
 
-def _to_write(plan: Plan) -> dict[str, Any]:
+def _to_write(plan: Plan) -> dict[str, Network]:
     """The planned networks that differ from what is stored."""
     return {
         name: each.network
@@ -193,9 +205,10 @@ def _foresee(store: Store, plan: Plan) -> dict[str, Changes]:
     return changes
 
 
-def _first_changes(plan: NetworkPlan) -> Changes:
-    assert plan.network is not None
-    return Changes(accounts_added=plan.network.size, edges_added=len(plan.network.source))
+def _first_changes(plan: Plan) -> dict[str, Changes]:
+    return {
+        name: Changes(accounts_added=new.size, edges_added=len(new.source)) for name, new in _to_write(plan).items()
+    }
 
 
 def _outcome(plan: Plan, changes: dict[str, Changes], dry_run: bool) -> Ingested:

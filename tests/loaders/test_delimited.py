@@ -178,6 +178,8 @@ def test_an_ambiguous_file_names_the_option_that_settles_it(content, message, re
         ("source,target\n1,2.0\n2,\n2,3.0", "one account would become two"),
         ("c a problem\np edge 3 2\ne 1 2\ne 2 3", "DIMACS"),
         ("digraph G {\na -> b\n}", "DOT"),
+        ("Id,Label\n1,Ann\n2,Bo", "Profiles go after --accounts"),
+        ("id,name,city\n1,Ann,Oslo\n2,Bo,Rome", "Profiles go after --accounts"),
         ("% bip unweighted\n1 1", "bipartite"),
         ("<!DOCTYPE html><html><p>Not found, sorry</p></html>", "HTML"),
         ("version https://example.invalid/spec/v1\noid sha256:4d7a\nsize 12345\n", "Git LFS"),
@@ -196,3 +198,9 @@ def test_a_square_table_is_an_adjacency_matrix(text):
     network, _ = read(text)
     assert (edges(network), network.undirected) == ({("ann", "bo"), ("bo", "cy")}, True)
     assert network.weight.tolist() == [2, 1]
+
+
+def test_units_and_a_footer_among_numbered_accounts_are_reported():
+    rows = "".join(f"{n},{n + 1}\n" for n in range(8))
+    network, [report] = read(f"from,to\n(number),(number)\n{rows}Exported on Monday, by us\n")
+    assert (network.size, left_out(report)) == (9, {"of words among numbered accounts": [2, 11]})

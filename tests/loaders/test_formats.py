@@ -86,6 +86,8 @@ def test_what_networkx_writes_is_known_by_its_content(kind, write):
         ("e.zip", zipped({"nodes.csv": "id\na", "edges.csv.gz": gzip.compress(CSV)})),
         ("e.jsonl", '{"from":"a","to":"b"}\n\n{"to":"c","from":"b"}\n'),
         ("e.jsonl", '[{"from":"a","to":"b"},\n{"to":"c","from":"b"}]'),
+        ("e.jsonl", '{"start":{"id":"a"},"end":{"id":"b"}}\n{"start":{"id":"b"},"end":{"id":"c"}}'),
+        ("e.jsonl", '{"user":"a","follows":["b"]}\n{"user":"b","follows":["c","c"]}\n{"user":"c","follows":[]}'),
         ("e.json", '[["a","b"],["b","c"]]'),
         ("e.json", '{"edges":[{"from":"a","to":"b"},{"to":"c","from":"b"}]}'),
         ("e.json", '{"a":["b"],"b":["c"],"c":[]}'),
@@ -157,7 +159,7 @@ def test_a_workbook_with_notes_accounts_and_numbers_as_ids():
     )
     book["Data"]["C5"].number_format = "00000"
     book.save("book.xlsx")
-    network, [report] = read_network("n", "book.xlsx")
+    network, [report, _] = read_network("n", "book.xlsx")
     assert edges(network) == {("1", "2"), ("x", "00042")}
     assert profile(network, "9") == {"Label": "Di"}
     assert left_out(report) == {"above the header": [1], "with no source": [6]}

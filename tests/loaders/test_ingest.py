@@ -5,7 +5,9 @@ import pandas as pd
 import pytest
 
 from linkctl.api.ingest import ingest
-from tests.loaders.reading import save
+from linkctl.store.demo import write_demo
+from linkctl.store.known import PAIR
+from tests.loaders.reading import read, save
 
 EVERYTHING = """
 MATCH (n) WHERE NOT n:LinkctlStore OPTIONAL MATCH (n)-[r]->(m)
@@ -137,3 +139,12 @@ def test_bad_input_and_dry_runs_start_no_server(run_cli):
     assert run_cli("ingest", "missing.csv").exit_code == 2
     assert r"'\x1b[2Jnote'" in run_cli("ingest", "edges.csv", "--dry-run").stdout
     assert not Path(".linkctl").exists()
+
+
+def test_a_first_load_takes_the_place_of_the_demo(cli, cypher, workspace):
+    with workspace.store(write=True) as store:
+        write_demo(store, [read("x1 x2")[0]], pd.DataFrame(columns=PAIR))
+    save("a1 a2", "a.csv")
+    for arguments, left in [(["missing.csv"], "n"), (["a.csv", "--dry-run"], "n"), (["a.csv"], "a")]:
+        cli("ingest", *arguments)
+        assert cypher("MATCH (n:Account) RETURN DISTINCT n.network AS name") == [{"name": left}]
