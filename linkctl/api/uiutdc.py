@@ -60,7 +60,7 @@ def match(task: Task, options: UiutdcOptions, louvain: Louvain, progress: Progre
 
     def oriented(first: str, second: str) -> tuple[str, str]:
         fits = first in task.a.profiles and second in task.b.profiles
-        return (first, second) if fits else (second, first)
+        return (second, first) if not fits and second in task.a.profiles else (first, second)
 
     # The task's networks are in name order, whichever order the user had in mind for --same-column.
     profiles = dataclasses.replace(options.profiles, pair=tuple(oriented(*each) for each in options.profiles.pair))

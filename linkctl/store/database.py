@@ -43,13 +43,21 @@ class Store:
         self.connection = connection
         self.lease: str | None = None
 
-    def session(self, write: bool = False) -> neo4j.Session:
-        return self.driver.session(
+    @contextmanager
+    def session(self, write: bool = False) -> Iterator[neo4j.Session]:
+        """Ctrl-C leaves it to the closing of the driver, because closing a session waits for its query to end."""
+        session = self.driver.session(
             database=self.connection.database,
             default_access_mode=neo4j.WRITE_ACCESS if write else neo4j.READ_ACCESS,
             # In a cluster, this makes a read wait for our own earlier writes.
             bookmark_manager=self.driver.execute_query_bookmark_manager,
         )
+        try:
+            yield session
+        except Exception:
+            session.close()
+            raise
+        session.close()
 
     @retry(retry=retry_if_exception(lambda error: _is_curable(error) or _is_disconnection(error)), **_PATIENCE)
     def read(self, cypher: str, /, **parameters: Any) -> list[Row]:
@@ -64,10 +72,13 @@ class Store:
     def write_together(self, statements: list[tuple[str, Row]]) -> list[list[Row]]:
         """Run statements in one transaction, which fails if another writer has taken the lease."""
         assert self.lease, "writing needs a store that was opened with write=True"
-        with self.session(write=True) as session, session.begin_transaction() as transaction:
+        with self.session(write=True) as session:
+            transaction = session.begin_transaction()
             if transaction.run(statement("store/check_lease")).value() != [self.lease]:
                 raise LinkctlError("Another linkctl command took over the database. Run this one again after it.")
-            return [[dict(record) for record in transaction.run(*each)] for each in statements]
+            results = [[dict(record) for record in transaction.run(*each)] for each in statements]
+            transaction.commit()
+            return results
 
     @retry(retry=retry_if_exception(lambda error: _is_curable(error) or _is_disconnection(error)), **_PATIENCE)
     def ensure(self, cypher: str, /, **parameters: Any) -> None:

@@ -12,7 +12,8 @@ PAIR = ["network_a", "id_a", "network_b", "id_b"]
 
 def read_known(store: Store) -> pd.DataFrame:
     """The columns of PAIR, with network_a < network_b, and `origin`: "seed", "review" or "rejected". Sorted."""
-    rows = store.read(statement("known/read"), labels=labels_by_name(store))[0]["pairs"]
+    labels = labels_by_name(store)
+    rows = store.read(statement("known/read"), labels=labels)[0]["pairs"] if len(labels) > 1 else []
     return _canonical(pd.DataFrame(rows, columns=[*PAIR, "origin"], dtype="str"))
 
 

@@ -5,7 +5,7 @@ node that every write checks, so a writer that lost its lock unawares cannot wri
 """
 
 from collections.abc import Iterator
-from contextlib import closing, contextmanager, suppress
+from contextlib import contextmanager, suppress
 from uuid import uuid4
 
 from neo4j import exceptions as faults
@@ -27,11 +27,17 @@ def hold_lease(store: Store) -> Iterator[None]:
         store.lease = lease
         try:
             yield
-        finally:
-            # Only tidiness: the next writer takes over a lease that was never released.
-            with suppress(faults.Neo4jError, faults.DriverError, LinkctlError):
-                store.write(statement("store/release_lease"))
-            store.lease = None
+        except Exception:  # not after Ctrl-C, when an abandoned write may still hold the store's node
+            _release(store)
+            raise
+        _release(store)
+
+
+def _release(store: Store) -> None:
+    """Only tidiness: the next writer takes over a lease that was never released."""
+    with suppress(faults.Neo4jError, faults.DriverError, LinkctlError):
+        store.write(statement("store/release_lease"))
+    store.lease = None
 
 
 def _wait_until_free(store: Store) -> None:
@@ -47,7 +53,7 @@ def _wait_until_free(store: Store) -> None:
 
 @contextmanager
 def _lock(store: Store, timeout: float) -> Iterator[None]:
-    with closing(store.session(write=True)) as session:
+    with store.session(write=True) as session:
         transaction = session.begin_transaction(timeout=timeout)
         transaction.run(statement("store/lock")).consume()
         try:

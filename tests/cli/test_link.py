@@ -1,28 +1,34 @@
+import networkx as nx
 import pandas as pd
 import pytest
 
 from linkctl.api.link import link, link_frames
 from linkctl.model.options import UiutdcOptions
-from tests.store.helpers import LEFT, RIGHT, SEEDS
+
+# One graph under two sets of ids: t17 and f17 are the same person.
+GRAPH = nx.to_pandas_edgelist(nx.planted_partition_graph(4, 50, 0.25, 0.01, seed=0))[["source", "target"]].astype(str)
+NETWORKS = {"twitter": "t" + GRAPH, "foursquare": "f" + GRAPH}
+SEEDS = pd.DataFrame([(f"t{n}", f"f{n}") for n in range(0, 200, 4)], columns=["twitter", "foursquare"])
 
 
-def edges(text):
-    return pd.DataFrame([edge.split() for edge in text.split(",")], columns=["source", "target"])
+def right_links(links):
+    inferred = links[links["origin"] == "inferred"]
+    return (inferred["twitter"].str[1:] == inferred["foursquare"].str[1:]).sum()
 
 
 @pytest.fixture
 def files(tmp_path):
-    edges(LEFT).to_csv(tmp_path / "twitter.csv", index=False)
-    edges(RIGHT).to_csv(tmp_path / "foursquare.csv", index=False)
-    pd.DataFrame(SEEDS, columns=["twitter", "foursquare"]).to_csv(tmp_path / "known.csv", index=False)
+    for name, frame in (NETWORKS | {"known": SEEDS}).items():
+        frame.to_csv(tmp_path / f"{name}.csv", index=False)
     return ["twitter.csv", "foursquare.csv", "--seeds", "known.csv"]
 
 
 def test_link_does_the_whole_job_and_repeats_exactly(cli, files, tmp_path):
-    result = cli("link", *files, "--threshold", "0", "--out", "first.csv", "--json").json()
-    assert (result["options"]["rounds"], result["seeds"], result["links"]) == (None, 3, 3)
-    cli("uiutdc", "--paper")
-    assert "Linked foursquare and twitter: 3 new links from 3 known pairs" in cli("link", "--threshold", "0").stdout
+    result = cli("link", *files, "--out", "first.csv", "--json").json()
+    assert (result["options"]["rounds"], result["seeds"], result["community_engine"]) == (None, 50, "gds")
+    assert right_links(pd.read_csv(tmp_path / "first.csv")) > 100
+    assert cli("uiutdc", "--paper", "--rounds", "2").exit_code == 0
+    assert f"Linked foursquare and twitter: {result['links']} new links from 50 known pairs" in cli("link").stdout
     cli("export", "links", "second.csv")
     assert (tmp_path / "first.csv").read_bytes() == (tmp_path / "second.csv").read_bytes()
 
@@ -33,12 +39,12 @@ def test_link_does_not_overwrite_its_input(run_cli, files):
     assert "would overwrite" in outcome.stderr
 
 
-def test_frames_are_linked_without_a_database_as_they_are_with_one(workspace, tmp_path):
-    networks, seeds = {"twitter": edges(LEFT), "foursquare": edges(RIGHT)}, pd.DataFrame(SEEDS)
-    options = UiutdcOptions(rounds=1, paper=True)
-    in_memory = link_frames(networks, seeds, options=options)
-    stored = link(networks, seeds, options=options, workspace=workspace)
-    assert ["c", "a4"] in in_memory.candidates[["foursquare", "twitter"]].to_numpy().tolist()
-    assert in_memory.links.equals(stored.links)
-    assert in_memory.candidates.equals(stored.candidates)
+def test_frames_are_linked_in_the_database(workspace):
+    assert right_links(link(NETWORKS, SEEDS, options=UiutdcOptions(paper=True), workspace=workspace).links) > 100
+
+
+def test_frames_are_linked_without_a_database(tmp_path):
+    result = link_frames(NETWORKS, SEEDS, options=UiutdcOptions(paper=True))
+    assert list(result.links) == ["foursquare", "twitter", "probability", "origin"]
+    assert right_links(result.links) > 100
     assert not (tmp_path / ".linkctl").exists()

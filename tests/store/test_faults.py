@@ -1,6 +1,10 @@
 import dataclasses
 import itertools
+import signal
 import socket
+import subprocess
+import sys
+import time
 from contextlib import contextmanager
 
 import pytest
@@ -14,6 +18,15 @@ from linkctl.model.errors import InputError, LinkctlError
 from linkctl.store.database import Store
 from linkctl.store.networks import read_network
 from tests.store.helpers import LEFT, RIGHT, SEEDS, contents, load, load_pair, network, rows, save
+
+LINKCTL = [sys.executable, "-c", "from linkctl.cli.main import main; main()"]
+
+
+def wait_until(condition):
+    deadline = time.monotonic() + 60
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.02)
 
 
 @pytest.fixture
@@ -52,6 +65,38 @@ def test_an_interrupted_load_is_marked_and_the_next_completes_it(workspace, cut_
     with workspace.store() as store:
         task = read_task(store)
     assert (contents(task.a), contents(task.b), len(task.seeds)) == (contents(left), contents(right), 4)
+
+
+@pytest.mark.slow
+def test_a_killed_ingest_leaves_no_lock_and_the_next_completes_it(cli, cypher, tmp_path):
+    (tmp_path / "chain.csv").write_text("source,target\n" + "".join(f"{n},{n + 1}\n" for n in range(100_000)))
+
+    def edges():
+        return cypher("MATCH ()-[edge:FOLLOWS]->() RETURN count(edge) AS edges")[0]["edges"]
+
+    with subprocess.Popen([*LINKCTL, "ingest", "chain.csv"]) as first:
+        wait_until(edges)
+        first.kill()
+    assert cli("status", "--json").json()["networks"][0]["state"] == "loading"
+    assert cli("ingest", "chain.csv").exit_code == 0
+    assert edges() == 100_000
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="sends a POSIX signal")
+def test_ctrl_c_ends_a_long_query_here_and_on_the_server(cli, cypher):
+    endless = "UNWIND range(1, 1000000) AS a UNWIND range(1, 1000000) AS b RETURN sum(a * b % 7)"
+
+    def running():
+        return cypher("SHOW TRANSACTIONS YIELD currentQuery WHERE currentQuery = $text", text=endless)
+
+    with subprocess.Popen([*LINKCTL, "query", endless], stderr=subprocess.PIPE, text=True) as command:
+        try:
+            wait_until(running)
+            command.send_signal(signal.SIGINT)
+            assert (command.communicate(timeout=20)[1].strip(), command.returncode) == ("", 130)
+        finally:
+            command.kill()
+    wait_until(lambda: not running())
 
 
 def test_other_data_is_not_merged_into_an_interrupted_load(workspace, cut_after):

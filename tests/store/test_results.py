@@ -103,7 +103,7 @@ def test_uiutdc_records_its_run_and_leaves_no_projection_of_ours(workspace, cyph
     assert left == [{"graphName": "theirs"}]
     assert result.links.equals(export("links", workspace=workspace))
     assert result.candidates.equals(export("candidates", workspace=workspace))
-    assert len(result.candidates)
+    assert len(result.candidates) > 0
     assert cypher("MATCH (r:LinkctlRun) RETURN r.community_engine AS engine, r.status AS status") == [
         {"engine": "gds", "status": "finished"}
     ]
