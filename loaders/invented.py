@@ -10,7 +10,7 @@ from faker import Faker
 
 CIRCLE_SIZE = 60  # on average: a school year, a club, an office
 FRIENDS = 9  # per person on average, before friends introduce theirs
-INSIDE_CIRCLE = 0.8
+INSIDE_CIRCLE = 0.9
 
 
 @dataclass(frozen=True)
