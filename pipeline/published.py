@@ -38,7 +38,7 @@ class SharedSeeds:
     """
 
     def __init__(self, task: Task, options: UiutdcOptions) -> None:
-        self.task, self.options = task, options
+        self.task, self.options, self.finished = task, options, False
         self.a, self.b = task.a.adjacency(), task.b.adjacency()
         self.compared = self.links = scored_pairs(*np.zeros((3, 0)))
 
@@ -50,6 +50,7 @@ class SharedSeeds:
             pairs.drop(columns="eligible"),
             pd.concat([self.links, matched[["a", "b", "score"]]]),
         )
+        self.finished = last
         return self.links
 
     def result(self) -> Matches:

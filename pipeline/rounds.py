@@ -1,6 +1,5 @@
 """The loop that UIUTDC, GUMM and HLNM share. It is handed a way to block and a way to score."""
 
-from collections.abc import Iterable
 from dataclasses import replace
 from typing import Protocol
 
@@ -14,6 +13,8 @@ from linkctl.pipeline.ranking import pair_keys
 
 
 class Similarity(Protocol):
+    finished: bool
+
     def advance(self, blocking: Blocking, last: bool) -> pd.DataFrame:
         """Compare the accounts that `blocking` allows, match both ways, and return all links so far (a, b)."""
 
@@ -21,12 +22,14 @@ class Similarity(Protocol):
         """The candidates and links as they stand."""
 
 
-def run_rounds(plan: Iterable[Blocking], similarity: Similarity, progress: Progress) -> Matches:
-    plan = list(plan)
+def run_rounds(plan: list[Blocking], similarity: Similarity, progress: Progress) -> Matches:
+    """Follow the plan. Its last round is repeated until the similarity says that it has finished."""
     rounds: list[Round] = []
     first_seen = pd.Series(dtype=np.int64)  # by pair: the round since which it has been linked
-    for number, blocking in enumerate(plan, start=1):
-        links = similarity.advance(blocking, last=number == len(plan))
+    while not similarity.finished:
+        number = len(rounds) + 1
+        blocking = plan[min(number, len(plan)) - 1]
+        links = similarity.advance(blocking, last=number >= len(plan))
         keys = pair_keys(links["a"], links["b"])
         withdrawn = int((~first_seen.index.isin(keys)).sum())
         first_seen = first_seen.reindex(keys, fill_value=number)

@@ -52,7 +52,8 @@ class Matches:
     """A matcher's result. Neither table holds a seed's account or a rejected pair."""
 
     # a, b, score, rank: each account's best partners. `rank` is the better of the pair's ranks on its two sides.
-    # UIUTDC adds `ambiguous`: the pair has a rival that the evidence cannot tell from it.
+    # UIUTDC adds `ambiguous`: the pair has a rival that the evidence cannot tell from it. It also adds
+    # `evidence_KIND`, in log odds, for neighbours, circle, shape and profile_N, the Nth of `profile_columns`.
     candidates: pd.DataFrame
     # a, b, probability, round: one-to-one. `probability` is NaN where the method has none.
     links: pd.DataFrame
@@ -61,3 +62,4 @@ class Matches:
     notes: list[str] = field(default_factory=list)  # sentences for the user, such as why there are no links
     suspect_seeds: np.ndarray = field(default_factory=no_pairs)
     communities: tuple[np.ndarray, np.ndarray] | None = None  # each account's community in the first round
+    profile_columns: dict[str, str] = field(default_factory=dict)  # the titles compared, and what each was taken for

@@ -1,0 +1,1 @@
+"""The learned similarity: our replacement for the published score in UIUTDC."""

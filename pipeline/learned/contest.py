@@ -1,0 +1,92 @@
+"""Candidate pairs competing for partners: each is scored on its own, then against its rivals."""
+
+import numpy as np
+import scipy.sparse as sp
+
+from linkctl.pipeline.learned import kernels
+from linkctl.pipeline.learned.scorer import Scorer
+from linkctl.pipeline.learned.view import View
+from linkctl.pipeline.threads import blocks_of, in_parallel
+
+PAIRS_IN_A_BLOCK = 32768
+# The similarities on which a pair is compared with its rivals, besides its own score and two profile columns.
+CONTESTED = ("neighbours: weighted cosine", "neighbours: rare cosine", "neighbours: agreeing cosine", "circle: 2 hops")
+# What ranks candidates before anything is learned, and what few seeds fall back on.
+PRIOR_WEIGHTS = {"neighbours: weighted cosine": 4.0, "neighbours: surprise": 1.0, "circle: 2 hops": 2.0}
+
+
+def describe(view: View, i: np.ndarray, j: np.ndarray) -> np.ndarray:
+    return np.stack(list(view.describe(i, j).values()), dtype=np.float32)
+
+
+def feature_names(view: View) -> list[str]:
+    return list(view.describe(*np.zeros((2, 0), np.int32)))
+
+
+def contested_features(names: list[str]) -> list[int]:
+    profile = [name for name in names if name.startswith("profile") and name.endswith(": alike")]
+    return [names.index(name) for name in (*CONTESTED, *profile[:2])]
+
+
+def untrained_scorer(view: View, i: np.ndarray, j: np.ndarray) -> Scorer:
+    """A scorer for the view's features and then the leads, in units that suit these pairs."""
+    names = feature_names(view)
+    every = len(i) // PAIRS_IN_A_BLOCK + 1
+    sample = describe(view, i[::every], j[::every]) if len(i) else np.zeros((len(names), 1))
+    mean, scale = sample.mean(axis=1), sample.std(axis=1) + 0.05
+    prior = np.array([PRIOR_WEIGHTS.get(name, 0) + view.profiles.prior_weight(name) for name in names])
+    lead_scale = np.tile([0.4, *(1.3 * scale[contested_features(names)])], 2)
+    nothing = np.zeros(len(lead_scale))
+    return Scorer(
+        np.concatenate([prior, nothing]), np.concatenate([mean, nothing]), np.concatenate([scale, lead_scale])
+    )
+
+
+class Contest:
+    """Features are made a block at a time and dropped; what stays is a few numbers for each pair."""
+
+    def __init__(self, view: View, i: np.ndarray, j: np.ndarray, scorer: Scorer) -> None:
+        self.view, self.accounts = view, (i, j)
+        self.shape = view.graphs[0].size, view.graphs[1].size
+        names = feature_names(view)
+        contested, blocks = contested_features(names), blocks_of(len(i), PAIRS_IN_A_BLOCK)
+        self.strength = np.empty((1 + len(contested), len(i)), np.float32)
+
+        def score_alone(block: slice) -> np.ndarray:
+            features = describe(view, i[block], j[block])
+            projected = scorer.project(features)
+            self.strength[0, block] = np.maximum(scorer.finish(projected) + 10, 0) / 4
+            self.strength[1:, block] = features[contested]
+            return projected
+
+        def score_against_rivals(job: tuple[slice, np.ndarray]) -> np.ndarray:
+            block, projected = job
+            return scorer.finish(projected + scorer.project(self.leads(block), first=len(names)))
+
+        projections = in_parallel(score_alone, blocks)
+        self.best_two = [kernels.best_two(self.accounts[side], self.strength, self.shape[side]) for side in (0, 1)]
+        log_odds = np.concatenate(in_parallel(score_against_rivals, zip(blocks, projections, strict=True)))
+        # Rounded, so that pairs with the same evidence tie whatever the order of the additions.
+        self.log_odds = log_odds.round(3)
+
+    def leads(self, pairs: slice | np.ndarray) -> np.ndarray:
+        """How far some pairs are ahead of their best rival: on each strength in a's list, then in b's."""
+        strength = np.ascontiguousarray(self.strength[:, pairs])
+        return np.concatenate([kernels.leads(self.accounts[s][pairs], strength, self.best_two[s]) for s in (0, 1)])
+
+    def features(self, pairs: np.ndarray) -> np.ndarray:
+        """All that the scorer saw of some pairs, given in ascending order."""
+        i, j = self.accounts
+        return np.concatenate([describe(self.view, i[pairs], j[pairs]), self.leads(pairs)])
+
+    def settle(self, boldness: float = 0) -> tuple[np.ndarray, np.ndarray]:
+        """Each pair's probability when an account has at most one partner, and each side's availability."""
+        odds = np.exp(self.log_odds + boldness)
+        available = kernels.availability(*self.accounts, odds, *self.shape)
+        odds *= available[0] * available[1]
+        return odds / (1 + odds), available
+
+    def matrix(self, values: np.ndarray) -> sp.csr_array:
+        i, j = self.accounts
+        start = np.searchsorted(i, np.arange(self.shape[0] + 1)).astype(np.int32)
+        return sp.csr_array((values.astype(np.float32), j, start), self.shape)

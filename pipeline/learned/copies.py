@@ -1,0 +1,67 @@
+"""One copy of the linking problem, which knows some of the seeds and has beliefs about the other pairs."""
+
+import numpy as np
+import scipy.sparse as sp
+
+from linkctl.pipeline.blocking import Blocking
+from linkctl.pipeline.learned.contest import Contest
+from linkctl.pipeline.learned.exam import Exam, examine
+from linkctl.pipeline.learned.graph import Graph
+from linkctl.pipeline.learned.scorer import Scorer
+from linkctl.pipeline.learned.view import View
+from linkctl.pipeline.profiles.evidence import ProfileEvidence
+from linkctl.pipeline.ranking import pair_keys
+
+# Added to the log odds while beliefs spread. A guess helps its neighbours, and the scorer learns to discount it.
+BOLDNESS = 1.0
+DAMPING = 0.4
+SMALLEST_BELIEF, LARGEST_BELIEF = 0.02, 0.998
+REPORTED_STEPS = 3
+
+
+class Copy:
+    def __init__(
+        self,
+        graphs: tuple[Graph, Graph],
+        profiles: ProfileEvidence,
+        rejected: np.ndarray,
+        known: np.ndarray,
+        hidden: np.ndarray,
+        number: int,
+    ) -> None:
+        self.graphs, self.profiles, self.rejected, self.hidden = graphs, profiles, pair_keys(*rejected.T), hidden
+        self.rng = np.random.default_rng(number)
+        shape = graphs[0].size, graphs[1].size
+        self.known = sp.csr_array((np.ones(len(known), np.float32), tuple(known.T.astype(np.int32))), shape)
+        self.free = [self.known.sum(axis=axis) == 0 for axis in (1, 0)]
+        self.belief = sp.csr_array(shape, dtype=np.float32)
+        self.reports: list[sp.csr_array] = []
+
+    def look(self, blocking: Blocking, count: int) -> tuple[View, np.ndarray, np.ndarray]:
+        """The current view, and the pairs worth scoring: new proposals and those already believed in."""
+        view = View(self.graphs, self.profiles, self.known + self.belief, self.rng)
+        proposed = [*view.propose(self.free, blocking, count), self.belief.nonzero()]
+        keys = np.concatenate([pair_keys(i, j) for i, j in proposed])
+        keys.sort()
+        keys = keys[(np.diff(keys, prepend=-1) > 0) & ~np.isin(keys, self.rejected)]
+        i, j = (keys >> 32).astype(np.int32), keys.astype(np.int32)
+        free = self.free[0][i] & self.free[1][j]
+        return view, i[free], j[free]
+
+    def believe(self, contest: Contest, chance: np.ndarray) -> None:
+        fresh = contest.matrix(contest.settle(BOLDNESS)[0])
+        self.belief = pruned((1 - DAMPING) * fresh + DAMPING * self.belief if self.belief.nnz else fresh)
+        self.reports = [*self.reports, contest.matrix(chance)][-REPORTED_STEPS:]
+
+    def examine(self, contest: Contest, chance: np.ndarray, available: np.ndarray, scorer: Scorer) -> list[Exam]:
+        return [examine(contest, chance, available, scorer, self.hidden, self.free[side], side) for side in (0, 1)]
+
+    def report(self) -> sp.csr_array:
+        """Each pair's probability, averaged over the last steps."""
+        return sum(self.reports[1:], self.reports[0]) / len(self.reports)
+
+
+def pruned(belief: sp.csr_array) -> sp.csr_array:
+    belief.data = np.where(belief.data < SMALLEST_BELIEF, 0, np.minimum(belief.data, LARGEST_BELIEF)).astype(np.float32)
+    belief.eliminate_zeros()
+    return belief

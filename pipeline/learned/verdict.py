@@ -1,0 +1,71 @@
+"""What the hidden seeds say about a result: whether to trust it, how far, and which seeds look wrong."""
+
+import numpy as np
+import pandas as pd
+
+from linkctl.model.matching import Estimate
+from linkctl.pipeline.learned.learner import FEWEST_SEEDS, Learner
+from linkctl.pipeline.learned.overlap import partnered_accounts
+
+NO_SUPPORT = 0.001
+MORE_SEEDS = "Add known pairs with `linkctl ingest --seeds FILE`, or confirm candidates with `linkctl review`."
+
+
+def reason_to_distrust(learner: Learner) -> str | None:
+    """Why the scores are not probabilities, if they are not."""
+    if not learner.learns:
+        count = len(learner.task.seeds)
+        return (
+            f"There {'is 1 seed' if count == 1 else f'are {count} seeds'}, and it takes at least {FEWEST_SEEDS} to learn "
+            f"how far a score can be trusted (100 is better). Candidates are ranked, but not linked. {MORE_SEEDS}"
+        )
+    hidden = sum(len(exam.stratum) for exam in learner.exams) / 2
+    found = (
+        sum(((exam.partner_chance > 0) & (exam.partner_chance >= exam.best_chance)).sum() for exam in learner.exams) / 2
+    )
+    by_chance = hidden / min(free.sum() for free in learner.copies[0].free)
+    if found < max(2 + by_chance + 4 * np.sqrt(by_chance), 0.02 * hidden):
+        return (
+            f"No signal: of {hidden:,.0f} seeds hidden in turn, only {found:,.0f} could be found again. The networks may "
+            f"be unrelated, or the seeds wrong or too few. Candidates are ranked, but not linked. {MORE_SEEDS}"
+        )
+    return None
+
+
+def estimate(learner: Learner, links: pd.DataFrame, threshold: float) -> Estimate:
+    known = np.mean([copy.known.nnz for copy in learner.copies])
+    people = known + partnered_accounts(learner.exams, learner.shares)
+    people = max(people, len(learner.task.seeds) + links["probability"].sum())
+    a, b = (float(min(people / graph.size, 1)) for graph in learner.graphs)
+    if links.empty:
+        return Estimate(None, None, (a, b))
+    claimed = float(links["probability"].mean())
+    low, high = _observed_interval(learner, threshold)
+    return Estimate(claimed, (min(low, claimed), max(high, claimed)), (a, b))
+
+
+def _observed_interval(learner: Learner, threshold: float) -> tuple[float, float]:
+    """Wilson's 95% interval for the precision of the hidden seeds' links, with the decoys' links as wrong ones."""
+    right = linked = 0.0
+    for exam in learner.exams:
+        passed = exam.best_chance >= threshold
+        decoy_weight = exam.lessons(learner.shares[exam.side])[1].weight
+        # Each seed stands in two exams.
+        right += (passed & (exam.partner_chance >= exam.best_chance)).sum() / 2
+        linked += (passed.sum() + decoy_weight[exam.decoy_chance >= threshold].sum()) / 2
+    z = 1.96
+    spread = z * np.sqrt(right * (linked - right) / max(linked, 1e-9) + z**2 / 4)
+    return float((right + z**2 / 2 - spread) / (linked + z**2)), float((right + z**2 / 2 + spread) / (linked + z**2))
+
+
+def suspect_seeds(learner: Learner) -> np.ndarray:
+    """Hidden seeds with no support, though another partner is near certain or most seeds like them were found."""
+    sides = learner.exams[0::2], learner.exams[1::2]
+    pairs = np.concatenate([copy.hidden for copy in learner.copies])
+    unsupported = np.concatenate([exam.partner_chance for exam in sides[0]]) < NO_SUPPORT
+    rival = np.maximum(*(np.concatenate([exam.best_chance for exam in exams]) for exams in sides))
+    degree = np.minimum(*(graph.degree[accounts] for graph, accounts in zip(learner.graphs, pairs.T, strict=True)))
+    alike = pd.Series(unsupported).groupby(np.log2(1 + degree).astype(int))
+    usually_found = (alike.transform("mean") < 0.25) & (alike.transform("size") >= 10)
+    suspects = pairs[unsupported & ((rival >= 0.9) | usually_found.to_numpy())]
+    return suspects[np.isin(suspects[:, 0], learner.task.seeds[:, 0])]
