@@ -33,6 +33,7 @@ def collect_findings(
         known=len(known),
         check=_check(main, links),
         stored=stored,
+        estimated_precision=_estimated_precision(main, stored),
         networks=pd.DataFrame([_describe(task.a, known[:, 0]), _describe(task.b, known[:, 1])]),
         methods=summarise(pd.DataFrame([trial.row() for trial in trials])),
         curves=pd.concat([_curve(each).assign(method=name) for name, each in by_method.items()], ignore_index=True),
@@ -66,6 +67,12 @@ def _check(trials: Sequence[Trial], links: pd.DataFrame) -> Check:
     interval = wilson_interval(round(right * new), max(round(judged * new), 1)) if judged else None
     ranks = metrics.rank_scores(np.concatenate([trial.ranks for trial in trials]))
     return Check(len(links), judged, right, interval, right / len(held_out), ranks["hits@1"], ranks["hits@10"])
+
+
+def _estimated_precision(trials: Sequence[Trial], stored: StoredRun | None) -> float | None:
+    estimates = [stored.estimate] if stored and not stored.stale else [trial.matches.estimate for trial in trials]
+    precisions = [each.precision for each in estimates if each and each.precision is not None]
+    return float(np.mean(precisions)) if precisions else None
 
 
 def _describe(network: Network, known: np.ndarray) -> dict[str, object]:

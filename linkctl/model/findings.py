@@ -38,6 +38,7 @@ class Findings:
     known: int  # seeds and held-out pairs
     check: Check
     stored: StoredRun | None
+    estimated_precision: float | None  # by the stored run if it is current, else by the trials
     networks: pd.DataFrame  # name, accounts, edges, undirected, median_degree, known_median_degree, ...
     methods: pd.DataFrame  # the evaluation's summary, with the main method first
     curves: pd.DataFrame  # method, recall, precision: as each method's threshold falls

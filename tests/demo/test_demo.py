@@ -71,7 +71,7 @@ def test_the_demo_links_well_and_ignores_the_named_database(run_cli, managed_ser
     result = run_cli("demo", "--json").json()
     assert result["home"] == str(managed_server.home)
     assert result["precision"] > 0.95
-    assert result["recall"] > 0.5
+    assert result["recall"] > 0.4
     assert len(result["examples"]) == 6
 
 

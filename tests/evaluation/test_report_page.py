@@ -42,10 +42,11 @@ def test_the_verdict_follows_the_evidence(right, wrong, level):
 
 def test_links_that_cannot_be_checked_are_not_passed_off_as_right():
     found = findings(100, unchecked=100)
-    assert "as far as they can be checked" in verdict(found).headline
+    assert verdict(found).level == "fair"
+    assert "as far as they can be checked" in verdict(replace(found, from_truth=False)).headline
     assert "precision is 50.0%" in " ".join(verdict(found).cautions)
     doubtful = StoredRun(200, False, Estimate(0.55, None, (0.5, 0.5)), [])
-    assert verdict(replace(found, stored=doubtful)).level == "poor"
+    assert verdict(findings(150, stored=doubtful)).level == "poor"
     assert "older data" in verdict(replace(found, stored=replace(doubtful, stale=True))).cautions[0]
 
 

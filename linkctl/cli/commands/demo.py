@@ -15,9 +15,9 @@ app = typer.Typer()
 NEXT_STEPS = (
     ("linkctl export links links.csv", "save the links"),
     ("linkctl report report.html", "a page on how far to trust them"),
-    ("linkctl link a.csv b.csv --seeds known.csv", "link your own networks, in place of these"),
     ("linkctl db stop", "stop the database"),
 )
+OWN_DATA_STEP = "linkctl link a.csv b.csv --seeds known.csv", "link your own networks, in place of these"
 
 
 @app.command()
@@ -42,8 +42,9 @@ def demo(as_json: JsonOption = False) -> None:
     needs = [f"set LINKCTL_HOME={result.home}"] * (result.home != current.home)
     needs += ["unset NEO4J_URI"] * bool(current.connection)
     show(f"Next (first {' and '.join(needs)}, or these act on your own data):" if needs else "Next:")
-    width = max(len(command) for command, _ in NEXT_STEPS)
-    for command, purpose in NEXT_STEPS:
+    steps = NEXT_STEPS if needs else (*NEXT_STEPS, OWN_DATA_STEP)
+    width = max(len(command) for command, _ in steps)
+    for command, purpose in steps:
         show(f"  {command:{width}}  {purpose}")
 
 
@@ -68,5 +69,7 @@ def _show_scores(result: "DemoResult") -> None:
     estimate = "" if result.estimated_precision is None else f"; it had estimated {result.estimated_precision:.1%}"
     show("\nChecked against the truth, which linkctl never saw:")
     show(f"  {result.right:,} of its {result.links:,} links are right (precision {result.precision:.1%}{estimate}).")
-    show(f"  They cover {result.recall:.0%} of the {result.hidden:,} hidden pairs. It links only where it is sure.")
+    show(
+        f"  They cover {result.recall:.0%} of the {result.hidden:,} hidden pairs. It leaves the doubtful ones unlinked."
+    )
     show(f"  The right account is the first candidate for {result.first_candidate_right:.0%} of those pairs.\n")

@@ -67,10 +67,11 @@ def evaluate(
         show_json(result)
         return
     for _, rows in result.summary.groupby("seeds", sort=False):
-        _show_setup(result, rows)
-    show("Precision counts the links with an account in a held-out pair; the strict one counts all others as wrong.")
-    if not truth:
-        show("Without --truth most true pairs are unknown, so the strict figure is only a lower bound.")
+        # Hidden seeds are too few of the true pairs for the strict figure to mean much.
+        _show_setup(result, rows if truth else rows.drop(columns="strict_precision"))
+    show("Precision counts only the links with an account in a held-out pair.")
+    if truth:
+        show("Strict precision counts all others as wrong, which is exact if the truth lists every pair.")
 
 
 def _show_setup(result: "Evaluation", summary: "pd.DataFrame") -> None:

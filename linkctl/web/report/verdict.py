@@ -25,11 +25,6 @@ def verdict(findings: Findings) -> Verdict:
     return Verdict(*_grade(findings), _reasons(findings), _cautions(findings))
 
 
-def _estimated_precision(findings: Findings) -> float | None:
-    stored = findings.stored
-    return stored.estimate.precision if stored and stored.estimate and not stored.stale else None
-
-
 def _grade(findings: Findings) -> tuple[Level, str]:
     check = findings.check
     if not check.links:
@@ -37,7 +32,7 @@ def _grade(findings: Findings) -> tuple[Level, str]:
     if check.interval is None or check.judged < FEWEST_JUDGED:
         return "unknown", "Too few links could be checked to say how far to trust them."
     # The run's own estimate also covers accounts with no partner, which held-out pairs cannot check.
-    estimate = _estimated_precision(findings)
+    estimate = findings.estimated_precision
     precision = min(check.right / check.judged, 1 if estimate is None else estimate)
     if precision < MOSTLY_RIGHT:
         return "poor", "Do not rely on these links: too many are wrong."
@@ -45,6 +40,8 @@ def _grade(findings: Findings) -> tuple[Level, str]:
         return "fair", "Most links are right, but check each one before acting on it."
     if check.right / check.links >= RELIABLE_AT_WORST:
         return "good", "The links are reliable."
+    if findings.from_truth and check.right / check.links < MOSTLY_RIGHT:
+        return "fair", "The checked links hold up, but many could not be checked."
     return "good", "The links are reliable, as far as they can be checked."
 
 
@@ -97,6 +94,6 @@ def _unchecked(findings: Findings) -> str:
     sentences = [f"{share} of the links join two accounts with no known partner, and cannot be checked."]
     if findings.from_truth:
         sentences.append(f"If the truth lists every pair, they are wrong, and precision is {strict}.")
-    if (estimate := _estimated_precision(findings)) is not None:
+    if (estimate := findings.estimated_precision) is not None:
         sentences.append(f"The run's own estimate of precision, over all its links, is {percent(estimate, 1)}.")
     return " ".join(sentences)
