@@ -1,10 +1,12 @@
 """Redo the experiments of the IFN-UIL and UIUTDC papers, and print our figures beside theirs as Markdown.
 
 DATA holds a folder for each task, with a.csv, b.csv, seeds.csv and truth.csv. No database is used.
+Seconds are CPU seconds, scoring included.
 """
 
 import argparse
 import sys
+import time
 from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
@@ -57,7 +59,9 @@ def measure(task: Task, splits: list[Split], methods: list[str], top: int) -> pd
     rows = []
     for name in methods:
         for split in splits:
-            rows.append(run_trial(task, split, name, (METHODS | VARIANTS)[name], Settings(top=top)).row())
+            started = time.process_time()
+            trial = run_trial(task, split, name, (METHODS | VARIANTS)[name], Settings(top=top))
+            rows.append(trial.row() | {"seconds": time.process_time() - started})
             print(f"{name}, {len(split.seeds)} seeds: {rows[-1]['seconds']:.0f} s", file=sys.stderr)
     return summarise(pd.DataFrame(rows))
 
@@ -71,16 +75,19 @@ def show(title: str, header: list, rows: Iterable[Iterable]) -> None:
 def tables(options: argparse.Namespace) -> None:
     """The IFN-UIL paper's Tables 2 and 3, and its comparison with EUIA and APAN."""
     task, truth = load(options.data / PAPERS_TASK)
-    splits = draw_splits(np.concatenate([task.seeds, truth]), SHARES, options.repeats)
+    splits = draw_splits(np.concatenate([task.seeds, truth]), options.shares, options.repeats)
     results = measure(task, splits, options.methods or ["ifn-uil", "both-stages", "ifn-uil-paper", "euia", "apan"], 100)
     methods = dict(iter(results.groupby("method", sort=False)))
+    published = pd.DataFrame(TABLES_2_AND_3, SHARES).loc[options.shares]
     rows = []
-    for metric, published in TABLES_2_AND_3.items():
+    for metric in published:
         label = metric.replace("hits", "P").upper()
-        rows += [[label, "the paper", *published], *([label, name, *ours[metric]] for name, ours in methods.items())]
+        rows += [
+            [label, "the paper", *published[metric]],
+            *([label, name, *ours[metric]] for name, ours in methods.items()),
+        ]
     rows += [["seconds", name, *ours["seconds"].round().astype(int)] for name, ours in methods.items()]
-    show("By share of seeds", ["measure", "method", *map(str, SHARES)], rows)
-    published = pd.DataFrame(TABLES_2_AND_3)
+    show("By share of seeds", ["measure", "method", *map(str, options.shares)], rows)
     met = [[name, (ours[list(published)].to_numpy() >= published.to_numpy()).sum()] for name, ours in methods.items()]
     show(f"Cells met, of {published.size}", ["method", "cells"], met)
 
@@ -122,6 +129,7 @@ def main() -> None:
     parser.add_argument("--only", nargs="+", choices=experiments, default=list(experiments))
     parser.add_argument("--methods", nargs="+", choices=METHODS | VARIANTS, help="in place of each experiment's own")
     parser.add_argument("--repeats", type=int, default=1, help="draws of seeds to average")
+    parser.add_argument("--shares", nargs="+", type=float, choices=SHARES, default=SHARES, help="for the tables")
     tasks = [PAPERS_TASK, "friendfeed-twitter", "phone-email", "acm-dblp"]
     parser.add_argument("--tasks", nargs="+", default=tasks, help="for the ablation")
     options = parser.parse_args()
