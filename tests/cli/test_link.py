@@ -48,3 +48,8 @@ def test_frames_are_linked_without_a_database(tmp_path):
     assert list(result.links) == ["foursquare", "twitter", "probability", "origin"]
     assert right_links(result.links) > 100
     assert not (tmp_path / ".linkctl").exists()
+
+
+def test_a_dry_run_only_reads_the_files(run_cli, files, tmp_path):
+    assert run_cli("link", *files, "--dry-run", "--json").json()["seeds"]["pairs"] == 50
+    assert not (tmp_path / ".linkctl").exists()

@@ -5,9 +5,9 @@ from typing import Annotated
 
 import typer
 
-from linkctl.cli.commands.ingest import IngestFlags, report_lines
+from linkctl.cli.commands.ingest import IngestFlags, report_lines, show_report
 from linkctl.cli.options import PairOption, ProfileFlags, UiutdcFlags, expand_flags, split_pair
-from linkctl.cli.output import JsonOption, TerminalProgress, show
+from linkctl.cli.output import JsonOption, TerminalProgress, show, show_json
 from linkctl.cli.summary import show_result
 from linkctl.model.errors import InputError
 
@@ -26,6 +26,7 @@ def link(
     matching: UiutdcFlags,
     profiles: ProfileFlags,
     pair: PairOption = None,
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="Say what would be loaded, and stop.")] = False,
     as_json: JsonOption = False,
 ) -> None:
     """Do the whole job: load the files, link, and export.
@@ -41,6 +42,9 @@ def link(
         writer_for(out)
         _refuse_overwriting(out, inputs)
     workspace, progress = Workspace(), TerminalProgress()
+    if dry_run:
+        (show_json if as_json else show_report)(inputs.run(workspace, progress, dry_run=True))
+        return
     loaded = inputs.run(workspace, progress) if inputs.given else None
     if loaded:
         progress.say("\n".join(report_lines(loaded)))
