@@ -1,0 +1,4 @@
+MATCH (a:Account:`<A>` {network: $a.network, id: $a.id})
+MATCH (b:Account:`<B>` {network: $b.network, id: $b.id})
+MATCH (a)-[link:SAME_AS|NOT_SAME_AS|CANDIDATE]-(b)
+RETURN id(link) AS link, type(link) AS type, properties(link) AS properties

@@ -1,0 +1,6 @@
+// A displaced link is noted on its pair's candidate, so that the next run, which rewrites that, forgets it.
+MATCH (a:Account:`<A>` {network: $a.network, id: $a.id})
+MATCH (b:Account:`<B>` {network: $b.network, id: $b.id})
+MATCH (a)-[link:SAME_AS {origin: 'inferred'}]-(b)
+FOREACH (candidate IN [(a)-[each:CANDIDATE]-(b) WHERE each.run = link.run | each] | SET candidate.displaced = $properties)
+DELETE link

@@ -1,0 +1,8 @@
+MATCH (a:Account:`<A>` {network: $a.network, id: $a.id})
+MATCH (b:Account:`<B>` {network: $b.network, id: $b.id})
+MATCH (a)-[candidate:CANDIDATE]-(b)
+WHERE candidate.displaced IS NOT NULL
+  AND NOT EXISTS { (a)-[:SAME_AS]-(:`<B>`) } AND NOT EXISTS { (b)-[:SAME_AS]-(:`<A>`) }
+REMOVE candidate.displaced
+CREATE (a)-[link:SAME_AS]->(b)
+SET link = $properties

@@ -1,0 +1,6 @@
+MATCH (account:Account:`<Network>` {network: $network, id: $id})-[link:SAME_AS|NOT_SAME_AS]-(other:Account)
+WHERE other.network <> $network AND $labels[toStringOrNull(other.network)] IN labels(other)
+RETURN {network: other.network, id: other.id, name: other[$names[other.network]]} AS other,
+       link {.probability, .round, .by, .at,
+             origin: CASE type(link) WHEN 'SAME_AS' THEN link.origin ELSE 'rejected' END} AS link
+ORDER BY other.network, other.id
