@@ -107,5 +107,6 @@ def save_matches(
         estimate=asdict(matches.estimate) if matches.estimate else None,
         notes=list(matches.notes),
         suspect_seeds=[[task.a.ids[a], task.b.ids[b]] for a, b in matches.suspect_seeds],
+        profile_columns=dict(matches.profile_columns),
     )
     return write_result(store, run, matches, progress)

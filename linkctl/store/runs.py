@@ -12,7 +12,7 @@ from linkctl.store.known import between
 from linkctl.store.networks import digest
 from linkctl.store.registry import NetworkInfo
 
-_JSON_FIELDS = ("options", "versions", "rounds", "estimate", "suspect_seeds")
+_JSON_FIELDS = ("options", "versions", "rounds", "estimate", "suspect_seeds", "profile_columns")
 
 
 @dataclass(frozen=True)
@@ -34,13 +34,15 @@ class RunInfo:
     estimate: dict[str, Any] | None = None
     notes: list[str] = field(default_factory=list)
     suspect_seeds: list[list[str]] = field(default_factory=list)
+    # Title -> kind, in the order of the candidates' `evidence_profile_N` properties.
+    profile_columns: dict[str, str] = field(default_factory=dict)
 
 
 def list_runs(store: Store, pair: tuple[str, str] | None = None) -> list[RunInfo]:
     runs = []
     for row in store.read(statement("results/list_runs")):
-        stored = row["run"] | {name: json.loads(row["run"][name]) for name in _JSON_FIELDS}
-        runs.append(RunInfo(**{each.name: stored.get(each.name) for each in fields(RunInfo)}))
+        stored = row["run"] | {name: json.loads(row["run"][name]) for name in _JSON_FIELDS if name in row["run"]}
+        runs.append(RunInfo(**{each.name: stored[each.name] for each in fields(RunInfo) if each.name in stored}))
     return [run for run in runs if pair is None or run.networks == sorted(pair)]
 
 
