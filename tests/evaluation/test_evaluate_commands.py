@@ -72,7 +72,8 @@ def test_evaluate_and_report_agree_with_the_scored_exports(cli, workspace, share
     world, names = invent(400, seed_share=0.4), {"chirp": "a", "trailmix": "b"}
     for name in ("seeds", "truth"):
         getattr(world, name).rename(columns=names).to_csv(f"{name}.csv", index=False)
-    ingest({names[site]: table for site, table in world.edges.items()}, "seeds.csv", workspace=workspace)
+    networks, accounts = ({names[site]: table[site] for site in names} for table in (world.edges, world.accounts))
+    ingest(networks, "seeds.csv", accounts=accounts, workspace=workspace)
     cli("uiutdc", "--top", "100", "--threshold", "0.6", "--json").json()
     for kind in ("links", "candidates"):
         export(kind, f"{kind}.csv", workspace=workspace)
