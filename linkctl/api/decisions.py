@@ -89,7 +89,7 @@ def decide(
         if standing and standing.origin == "seed" and not overrule_seed:
             raise InputError(f"{refusal}: {standing}. If that seed is wrong, add --overrule-seed.")
         removed = [standing] if standing else []
-    decision = Link(a, b, verdict, by=by or _login_name(), at=datetime.now(UTC).isoformat(timespec="milliseconds"))
+    decision = Link(a, b, verdict, by=by or _login_name(), at=datetime.now(UTC).isoformat(timespec="seconds"))
     write_decision(lookup, decision, removed)
     return Decided(
         decision, changed=True, removed=[link for link in removed if link != standing or verdict != "review"]

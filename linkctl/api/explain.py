@@ -95,17 +95,21 @@ def explain_pair(lookup: Lookup, one: str | AccountRef, other: str | AccountRef,
     status, reason = status_and_reason(Standing(a, b, link, others, run, candidate, rivals_a + rivals_b))
 
     computed = candidate.score if candidate and candidate.is_probability else None
+    probability = link.probability if link else computed
     columns = run.profile_columns if run else {}
     weights = candidate.evidence if candidate else {}
     notes = _notes(lookup, runs)
     if run and [each.id for each in sorted((a, b))] in run.suspect_seeds:
         notes.append("When this pair was hidden as a test, the evidence spoke against it. It is worth checking.")
+    key = run.options.get("profiles", {}).get("key") if run else None
+    if key and status == "linked" and probability == 1 and _same_value(first, second, key):
+        notes.append(f"Both have the same {key}, which --key takes as proof, whatever the other evidence says.")
     return PairExplanation(
         a=first,
         b=second,
         status=status,
         reason=reason,
-        probability=link.probability if link else computed,
+        probability=probability,
         link=link,
         scores=scores,
         evidence=_evidence(weights, list(columns)),
@@ -166,6 +170,14 @@ def _profile_rows(
         title for title in b.profile if title not in shown_b
     ]
     return rows + [ProfileRow(title, a.profile.get(title), b.profile.get(title)) for title in dict.fromkeys(rest)]
+
+
+def _same_value(a: Account, b: Account, title: str) -> bool:
+    ours, theirs = (
+        {list(each.profile.values())[n].casefold().strip() for n in titled(list(each.profile), title)}
+        for each in (a, b)
+    )
+    return bool(ours & theirs)
 
 
 def _values(account: Account, titles: list[str]) -> str | None:

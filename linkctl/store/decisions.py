@@ -80,8 +80,8 @@ def _set_aside(decision: Row) -> list[tuple[str, Row]]:
 
 
 def _displaced_from(lookup: Lookup, account: AccountRef, other: str) -> list[tuple[AccountRef, AccountRef, str]]:
-    cypher = statement("decisions/displaced", Network=lookup.labels[account.network], Other=lookup.labels[other])
-    rows = lookup.store.read(cypher, network=account.network, id=account.id)
+    cypher = statement("decisions/displaced", Network=lookup.labels[account.network])
+    rows = lookup.store.read(cypher, network=account.network, id=account.id, other_label=lookup.labels[other])
     return [(account, AccountRef(other, row["id"]), row["properties"]) for row in rows]
 
 

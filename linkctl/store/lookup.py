@@ -85,7 +85,7 @@ class Lookup:
         return [_as_candidate(as_ref(row["other"]), row["candidate"], run) for row in rows]
 
     def neighbours(self, account: AccountRef, other: AccountRef, limit: int) -> Neighbours:
-        values = {"other_network": other.network, "other_id": other.id, "examined": NEIGHBOURS_EXAMINED, "limit": limit}
+        values = {"other_id": other.id, "examined": NEIGHBOURS_EXAMINED, "limit": limit}
         rows = self._read("neighbours", account, other.network, **values)
         counts, first = ({row["kind"]: row[column] for row in rows} for column in ("count", "first"))
 
@@ -105,8 +105,8 @@ class Lookup:
 
     def _read(self, name: str, account: AccountRef, other: str | None = None, **values: Any) -> list[Row]:
         labels = {"Network": self.labels[account.network], "Other": self.labels[other or account.network]}
-        values |= {"network": account.network, "id": account.id, "labels": self.labels, "names": self.names}
-        return self.store.read(statement(f"lookup/{name}", **labels), **values)
+        values |= {"network": account.network, "id": account.id, "other": other}
+        return self.store.read(statement(f"lookup/{name}", **labels), labels=self.labels, names=self.names, **values)
 
 
 def _as_candidate(account: AccountRef, stored: Row, run: RunInfo) -> Candidate:

@@ -1,0 +1,57 @@
+"""The queries and the style that linkctl ships for Neo4j Browser. Bloom's perspective is made of the same queries.
+
+A query's first line is its title, and its second says what it shows.
+"""
+
+import json
+from dataclasses import dataclass
+from importlib.resources import files
+
+# Light enough for dark captions, and apart from the colours of the links.
+COLOURS = ("#7CC4F0", "#F5B971", "#D9A6D0", "#A8D98A", "#F0E442", "#F29C94", "#B3B0F2", "#7FDBCF")
+TABLES = ("rounds", "communities")
+
+
+@dataclass(frozen=True)
+class Query:
+    name: str
+    title: str
+    text: str
+
+    @property
+    def cypher(self) -> str:
+        return "\n".join(line for line in self.text.splitlines() if not line.startswith("//"))
+
+    @property
+    def needs_account(self) -> bool:
+        return "$id" in self.cypher
+
+
+def queries() -> dict[str, Query]:
+    found = {}
+    for file in sorted(files(__name__).iterdir(), key=lambda file: file.name):
+        name, _, extension = file.name.rpartition(".")
+        if extension == "cypher":
+            text = file.read_text("utf-8")
+            found[name] = Query(name, text.partition("\n")[0].removeprefix("// "), text)
+    return found
+
+
+def for_account(query: Query, account: str) -> str:
+    """The query with its parameter written in. Browser would cut a link's text at a plain & or #."""
+    literal = json.dumps(account, ensure_ascii=False).replace("&", r"\u0026").replace("#", r"\u0023")
+    return query.cypher.replace("$id", literal)
+
+
+def colour(position: int) -> str:
+    return COLOURS[position % len(COLOURS)]
+
+
+def style(captions: dict[str, str]) -> str:
+    """GraSS for these networks: the property that names an account, by each network's label."""
+    rules = [files(__name__).joinpath("style.grass").read_text("utf-8")]
+    for position, (label, name) in enumerate(captions.items()):
+        # GraSS cannot quote these characters.
+        caption = "{id}" if name == "id" or set(name) & set("{}:;'\"\n") else f"{{{name}}} {{id}}"
+        rules.append(f"node.{label} {{\n  color: {colour(position)};\n  caption: '{caption}';\n}}\n")
+    return "".join(rules)

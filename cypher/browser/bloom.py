@@ -1,0 +1,170 @@
+"""A Bloom perspective, in the format that Bloom 2.21 exports."""
+
+import re
+from dataclasses import dataclass
+from typing import Any
+from uuid import NAMESPACE_OID, uuid5
+
+from linkctl.cypher.browser import TABLES, Query, colour, queries
+
+Json = dict[str, Any]
+
+SCENE_ACTIONS = {
+    "person": "Show this person's accounts",
+    "evidence": "Show why it is linked",
+    "candidates": "Show candidates",
+    "missing-friends": "Show missing friends",
+}
+# Colour, size, and the properties' types.
+RELATIONSHIPS: dict[str, tuple[str, float, dict[str, str]]] = {
+    "FOLLOWS": ("#BFC4CC", 1, {"weight": "number", "type": "string"}),
+    "SAME_AS": (
+        "#00795A",
+        2,
+        {"origin": "string", "probability": "number", "round": "bigint", "by": "string", "at": "string"},
+    ),
+    "CANDIDATE": ("#E69F00", 1, {"method": "string", "score": "number", "rank": "bigint"}),
+    "NOT_SAME_AS": ("#C62828", 2, {"by": "string", "at": "string"}),
+}
+# Property, condition, value, colour and size. Bloom uses the first rule that fits.
+LINK_RULES = (
+    ("origin_string", "equals", "seed", "#1F3A93", 4),
+    ("origin_string", "equals", "review", "#6A3D9A", 4),
+    ("probability_number", "greater-than-or-equal-to", "0.99", "#00795A", 4),
+    ("probability_number", "greater-than-or-equal-to", "0.9", "#66B96F", 2),
+    ("probability_number", "greater-than-or-equal-to", "0", "#D55E00", 1),
+)
+
+
+@dataclass(frozen=True)
+class Category:
+    """One network."""
+
+    name: str
+    label: str
+    properties: list[str]
+    caption: str
+
+
+def perspective(networks: list[Category], now: int) -> Json:
+    """`now` is in milliseconds since 1970."""
+    name = f"linkctl: {', '.join(network.name for network in networks)}"
+    stamps = {"createdAt": now, "lastEditedAt": now}
+    drawn = [query for query in queries().values() if query.name not in TABLES]
+    return {
+        "name": name,
+        "id": str(uuid5(NAMESPACE_OID, name)),
+        "categories": [_category(position, network) | stamps for position, network in enumerate(networks)],
+        "labels": {each.label: _typed(each.label, dict.fromkeys(each.properties, "string")) for each in networks},
+        "relationshipTypes": [_relationship(kind, now) for kind in RELATIONSHIPS],
+        "palette": {"colors": [colour(position) for position in range(12)], "currentIndex": len(networks) % 12},
+        **stamps,
+        "templates": [_search_phrase(query, now + number) for number, query in enumerate(drawn)],
+        "sceneActions": [_scene_action(query, len(networks), now) for query in drawn if query.name in SCENE_ACTIONS],
+        "hiddenRelationshipTypes": [],
+        "hideUncategorisedData": True,
+        "type": "STANDARD_PERSPECTIVE",
+        "maxLimitToastMsgEnabled": False,
+        "parentPerspectiveId": None,
+        "metadata": {"pathSegments": _segments([each.label for each in networks]), "indexes": []},
+        "version": "2.21.0",
+    }
+
+
+def _category(position: int, network: Category) -> Json:
+    shown = list(dict.fromkeys([network.caption, "id"]))
+    return {
+        "id": position + 1,
+        "name": network.name,
+        "labels": [network.label],
+        "properties": [{"name": name, "exclude": False, "dataType": "string"} for name in network.properties],
+        "icon": "no-icon",
+        **_look(colour(position), 1, [_caption(key, "property") | {"isGdsData": False} for key in shown], shown),
+        "styleRules": [],
+    }
+
+
+def _relationship(kind: str, now: int) -> Json:
+    shade, size, properties = RELATIONSHIPS[kind]
+    rules = LINK_RULES if kind == "SAME_AS" else ()
+    return {
+        "id": kind,
+        "name": kind,
+        "properties": _typed(kind, properties),
+        **_look(shade, size, [_caption(kind, "relationship")], []),
+        "styleRules": [_rule(now + number, *rule) for number, rule in enumerate(rules)],
+    }
+
+
+def _typed(owner: str, types: dict[str, str]) -> list[Json]:
+    return [{"propertyKey": key, "type": owner, "dataType": kind} for key, kind in types.items()]
+
+
+def _caption(key: str, kind: str) -> Json:
+    return {"inTooltip": True, "styles": [], "isCaption": True, "key": key, "type": kind}
+
+
+def _look(shade: str, size: float, captions: list[Json], keys: list[str]) -> Json:
+    return {"color": shade, "size": size, "textSize": 1, "textAlign": "top", "captions": captions, "captionKeys": keys}
+
+
+def _rule(number: int, based_on: str, condition: str, value: str, shade: str, size: float) -> Json:
+    return {
+        "id": f"rule:{number}",
+        "type": "single",
+        "basedOn": based_on,
+        "condition": condition,
+        "conditionValue": value,
+        "applyColor": True,
+        "color": shade,
+        "applySize": True,
+        "size": size,
+        # An export also holds the settings of the kinds of rule that are not in use.
+        **{"applyCaption": False, "captions": [], "textAlign": "center", "textSize": 1},
+        **dict.fromkeys(("minColor", "midColor", "maxColor"), shade),
+        **dict.fromkeys(("minSize", "maxSize"), size),
+        **dict.fromkeys(("minPoint", "maxPoint"), "unprocessed"),
+        **dict.fromkeys(("minColorValue", "maxColorValue", "minSizeValue", "maxSizeValue"), ""),
+        **{"valuesMapper": [], "existingValues": [], "rangeValue": None},
+        **{"isTimeZoneConvertEnabled": False, "selectedTimeZone": "Z"},
+    }
+
+
+def _runnable(cypher: str, created: int) -> Json:
+    flags = dict.fromkeys(("isUpdateQuery", "isWriteTransactionChecked", "hasCypherErrors"), False)
+    return {"cypher": cypher, "createdAt": created, **flags}
+
+
+def _search_phrase(query: Query, number: int) -> Json:
+    parameter = {"name": "$id", "dataType": "String", "suggestions": "none"}
+    parameter_rest = {"suggestionBoolean": False, "collapsed": False}
+    unused = dict.fromkeys(("cypher", "suggestionLabel", "suggestionProp"))
+    return {
+        "id": f"tmpl:{number}",
+        "name": query.text.splitlines()[1].removeprefix("// "),
+        "text": query.title.lower(),
+        "params": [{**parameter, **parameter_rest, **unused}] if query.needs_account else [],
+        **_runnable(query.cypher, number),
+    }
+
+
+def _scene_action(query: Query, categories: int, now: int) -> Json:
+    """The query, starting from the selected accounts."""
+    cypher = re.sub(r"WHERE \$id IN .*", "WHERE elementId(account) IN $nodes", query.cypher)
+    return {
+        "id": str(uuid5(NAMESPACE_OID, f"linkctl {query.name}")),
+        "name": SCENE_ACTIONS[query.name],
+        "categories": list(range(1, categories + 1)),
+        "relationshipTypes": None,
+        **_runnable(cypher, now),
+    }
+
+
+def _segments(labels: list[str]) -> list[Json]:
+    return [
+        {"source": source, "relationshipType": kind, "target": target}
+        for source in labels
+        for target in labels
+        for kind in RELATIONSHIPS
+        if (kind == "FOLLOWS") == (source == target)
+    ]

@@ -1,0 +1,11 @@
+// Matched communities
+// The first round's communities that share most links, and the share of the first one's links that these are.
+MATCH (a:Account)-[:SAME_AS]->(b:Account)
+WHERE a.linkctl_community IS NOT NULL AND b.linkctl_community IS NOT NULL
+WITH a.network AS network_a, a.linkctl_community AS community_a,
+     b.network AS network_b, b.linkctl_community AS community_b, count(*) AS links
+WITH network_a, community_a, network_b, sum(links) AS total, collect([community_b, links]) AS matches
+UNWIND matches AS match
+RETURN network_a, community_a, network_b, match[0] AS community_b, match[1] AS links,
+       round(1.0 * match[1] / total, 2) AS share
+ORDER BY links DESC, network_a, community_a, community_b LIMIT 50

@@ -1,0 +1,6 @@
+// Least certain links
+// The inferred links with the lowest probability.
+MATCH (a:Account)-[link:SAME_AS {origin: 'inferred'}]->(b:Account)
+WHERE link.probability IS NOT NULL
+RETURN a, link, b
+ORDER BY link.probability LIMIT 20

@@ -1,0 +1,6 @@
+// Some links
+// A linked account and its linked neighbours, with their partners.
+MATCH (a:Account)-[link:SAME_AS]->(:Account)
+WITH a ORDER BY link.origin, COUNT { (a)--() } DESC LIMIT 1
+MATCH (a)-[:FOLLOWS*0..1]-(b)-[link:SAME_AS]-(c)
+RETURN DISTINCT b, link, c LIMIT 12

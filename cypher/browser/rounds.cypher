@@ -1,0 +1,6 @@
+// Links per round
+// How many of the inferred links each round was the first to find.
+MATCH (a:Account)-[link:SAME_AS {origin: 'inferred'}]->(b:Account)
+RETURN a.network AS network_a, b.network AS network_b, link.round AS round, count(*) AS links,
+       round(avg(link.probability), 3) AS mean_probability
+ORDER BY network_a, network_b, round

@@ -1,0 +1,132 @@
+"""Seeing the links in Neo4j Browser or Bloom."""
+
+import json
+import time
+from dataclasses import dataclass
+from pathlib import Path
+from urllib.parse import quote, urlencode
+from zipfile import ZipFile
+
+from linkctl.api.workspace import Workspace
+from linkctl.cypher.browser import Query, for_account, queries, style
+from linkctl.cypher.browser.bloom import Category, perspective
+from linkctl.model.errors import InputError
+from linkctl.model.progress import SILENT, Progress
+from linkctl.store.accounts import property_for
+from linkctl.store.browser import browser_url
+from linkctl.store.database import Store, address
+from linkctl.store.lookup import Lookup
+
+
+@dataclass(frozen=True)
+class Login:
+    """All that logging in needs, except the password itself."""
+
+    uri: str
+    database: str
+    username: str
+    password_file: Path | None  # None where the password is the user's own
+
+
+@dataclass(frozen=True)
+class BrowserView:
+    url: str | None  # opens Browser with `query` in its editor; None where the server's Browser is not known
+    query: str
+    login: Login
+    style: str  # GraSS for these networks
+    style_file: Path
+    queries_file: Path  # a zip of every shipped query, which Browser saves as favourites
+
+
+@dataclass(frozen=True)
+class BloomPerspective:
+    path: Path
+    networks: list[str]
+    search_phrases: list[str]
+    login: Login
+
+
+def browse(
+    account: str | None = None,
+    query: str | None = None,
+    *,
+    workspace: Workspace | None = None,
+    progress: Progress = SILENT,
+) -> BrowserView:
+    """Write Browser's style and queries into the workspace, and return the address that opens on one query.
+
+    `query` is the name of a shipped one. It defaults to `links`, or to `evidence` for an `account` that is linked
+    and `candidates` for one that is not. Nothing is opened; pass the address to `webbrowser.open`.
+    """
+    workspace = workspace or Workspace()
+    chosen = _named_query(query, account) if query else None
+    with workspace.used_store(progress) as store:
+        lookup = _loaded(store)
+        if account is None:
+            text = (chosen or queries()["links"]).cypher
+        else:
+            linked = any(link.origin != "rejected" for link in lookup.links(lookup.account(account).ref))
+            text = for_account(chosen or queries()["evidence" if linked else "candidates"], account)
+        base, login = browser_url(store), _login(store, workspace)
+    grass = style({info.label: lookup.names[name] for name, info in lookup.networks.items()})
+    return BrowserView(base and _address(base, login, text), text, login, grass, *_write_files(workspace, grass))
+
+
+def bloom_perspective(
+    path: str | Path, *, workspace: Workspace | None = None, progress: Progress = SILENT
+) -> BloomPerspective:
+    """Write a Bloom perspective for the loaded networks. It holds their names and column titles, and no account."""
+    path, workspace = Path(path), workspace or Workspace()
+    if path.suffix.lower() != ".json":
+        raise InputError(f"Bloom imports a .json file, so name it like perspective.json; got {str(path)!r}.")
+    if not path.parent.is_dir():
+        raise InputError(f"{path}: there is no folder {path.parent}.")
+    with workspace.used_store(progress) as store:
+        lookup, login = _loaded(store), _login(store, workspace)
+    networks = [
+        Category(name, info.label, ["id", "network", *map(property_for, info.columns)], lookup.names[name])
+        for name, info in lookup.networks.items()
+    ]
+    content = perspective(networks, int(time.time() * 1000))
+    path.write_text(json.dumps(content, indent=2) + "\n")
+    return BloomPerspective(path, list(lookup.networks), [each["text"] for each in content["templates"]], login)
+
+
+def _named_query(name: str, account: str | None) -> Query:
+    shipped = queries()
+    if name not in shipped:
+        raise InputError(f"There is no query named {name!r}. Choose from: {', '.join(shipped)}.")
+    if shipped[name].needs_account and account is None:
+        raise InputError(f"The query {name!r} is about one account. Name it, as NETWORK:ID.")
+    if not shipped[name].needs_account and account is not None:
+        raise InputError(f"The query {name!r} is not about one account. Leave out {account!r}.")
+    return shipped[name]
+
+
+def _loaded(store: Store) -> Lookup:
+    lookup = Lookup(store)
+    if not lookup.networks:
+        raise InputError("No network is loaded. Start with `linkctl ingest` or `linkctl demo`.")
+    return lookup
+
+
+def _login(store: Store, workspace: Workspace) -> Login:
+    password_file = None if workspace.connection else workspace.server.files.password_file
+    return Login(address(store.connection), store.connection.database, store.connection.username, password_file)
+
+
+def _address(base: str, login: Login, query: str) -> str:
+    scheme, _, host = login.uri.partition("://")
+    values = {"dbms": f"{scheme}://{quote(login.username, safe='')}@{host}", "db": login.database}
+    return f"{base}?{urlencode(values | {'cmd': 'edit', 'arg': query}, safe=':/@,')}"
+
+
+def _write_files(workspace: Workspace, grass: str) -> tuple[Path, Path]:
+    folder = workspace.home / "browser"
+    folder.mkdir(parents=True, exist_ok=True)
+    (folder / ".gitignore").write_text("*\n")
+    (folder / "style.grass").write_text(grass, "utf-8")
+    with ZipFile(folder / "queries.zip", "w") as archive:
+        for query in queries().values():
+            archive.writestr(f"linkctl/{query.name}.cypher", query.text)
+    return folder / "style.grass", folder / "queries.zip"

@@ -1,0 +1,104 @@
+"""An explanation, as text."""
+
+from collections.abc import Sequence
+
+from linkctl.api.reasons import how_known, percent
+from linkctl.cli.output import show, show_table
+from linkctl.model.explanation import AccountExplanation, AccountRef, Candidate, Link, Neighbours, PairExplanation
+
+BAR_WIDTH = 20
+VALUE_WIDTH = 48
+
+
+def show_account(explained: AccountExplanation) -> None:
+    for number, pair in enumerate(explained.pairs):
+        if number:
+            show("\n" + "-" * 80 + "\n")
+        show_pair(pair)
+    if not explained.pairs:
+        show(_named(explained.account.ref))
+        _section("Profile", [(title, _short(value)) for title, value in explained.account.profile.items()])
+    _section("Rejected", [(_named(link.b), f"by {link.by} at {link.at}") for link in explained.rejected])
+    for note in explained.notes:
+        show(f"\n{note}")
+
+
+def show_pair(pair: PairExplanation) -> None:
+    a, b = pair.a.ref, pair.b.ref
+    show(f"{_named(a)} and {_named(b)}")
+    show(pair.reason)
+    for each in pair.scores:
+        if pair.status not in ("linked", "below_threshold") or not each.is_probability:
+            show(f"{each.method} gave the pair {_score(each)}, at rank {each.rank}.")
+    _show_evidence(pair)
+    profiles = [(row.title, _short(row.a), _short(row.b), row.compared_as or "") for row in pair.profiles]
+    _section("Profiles", [("", a.network, b.network, "compared as"), *profiles] if profiles else [])
+    _show_neighbours(pair)
+    for account, rivals in ((a, pair.rivals_a), (b, pair.rivals_b)):
+        title = f"Other candidates for {account}"
+        _section(title, [(_named(each.account), _score(each)) for each in rivals], "none" if pair.scores else None)
+    for note in pair.notes:
+        show(f"\n{note}")
+
+
+def _show_evidence(pair: PairExplanation) -> None:
+    unit = max([1.0, *(abs(each.log_odds) for each in pair.evidence)]) / BAR_WIDTH
+    rows = [
+        (
+            f"profile: {_short(each.title)}" if each.kind == "profile" else each.title,
+            f"{each.log_odds:+5.1f}",
+            ("+" if each.log_odds > 0 else "-") * round(abs(each.log_odds) / unit),
+        )
+        for each in pair.evidence
+    ]
+    _section("How much each kind of evidence counted, in log odds against an ordinary candidate", rows)
+
+
+def _show_neighbours(pair: PairExplanation) -> None:
+    ours, theirs = pair.neighbours_a, pair.neighbours_b
+    # Beside a hub, only the smaller side's count is whole.
+    supporting = max(ours, theirs, key=lambda side: side.supporting_count)
+    show(f"\nNeighbours: {_totals(pair.a.ref, ours)}; {_totals(pair.b.ref, theirs)}")
+    _links("Matched, and next to both", supporting.supporting, supporting.supporting_count)
+    for here, there, side in ((pair.a.ref, pair.b.ref, ours), (pair.b.ref, pair.a.ref, theirs)):
+        _links(f"Next to {here}, but missing beside {there}", side.missing, side.missing_count)
+
+
+def _totals(account: AccountRef, side: Neighbours) -> str:
+    matched = side.supporting_count + side.missing_count
+    if side.complete:
+        return f"{account} has {side.total:,} ({matched:,} matched)"
+    return f"{account} is a hub ({matched:,} matched among the first {side.total:,})"
+
+
+def _links(title: str, links: list[Link], count: int) -> None:
+    show(f"  {title}: {count:,}")
+    _table([(_named(link.a), "=", _named(link.b), how_known(link)) for link in links], "    ")
+    if count > len(links):
+        show(f"    and {count - len(links):,} more")
+
+
+def _section(title: str, rows: Sequence[Sequence[str]], otherwise: str | None = None) -> None:
+    if rows:
+        show(f"\n{title}:")
+        _table(rows, "  ")
+    elif otherwise:
+        show(f"\n{title}: {otherwise}")
+
+
+def _table(rows: Sequence[Sequence[str]], indent: str) -> None:
+    if indented := [(indent + first, *rest) for first, *rest in rows]:
+        show_table(indented[0], indented[1:])
+
+
+def _score(candidate: Candidate) -> str:
+    return percent(candidate.score) if candidate.is_probability else f"a score of {candidate.score:.3g}"
+
+
+def _named(account: AccountRef) -> str:
+    """On one line, so that a name cannot pass for a line of ours."""
+    return (f"{account} ({_short(account.name)})" if account.name else str(account)).replace("\n", r"\n")
+
+
+def _short(value: str | None) -> str:
+    return "-" if value is None else value if len(value) <= VALUE_WIDTH else f"{value[: VALUE_WIDTH - 3]}..."
