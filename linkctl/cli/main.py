@@ -12,7 +12,10 @@ from linkctl.cli.output import show, tell
 from linkctl.model.errors import LinkctlError
 
 # In the order that a user meets them. A module that is not named here comes last.
-HELP_ORDER = ("demo", "link", "ingest", "uiutdc", "ifn_uil", "export", "evaluate", "report", "status", "query", "drop")
+HELP_ORDER = (
+    *("demo", "link", "ingest", "uiutdc", "ifn_uil", "export", "evaluate", "report"),
+    *("explain", "decisions", "review", "browse", "status", "query", "drop"),
+)
 
 
 def _show_version(wanted: bool) -> None:

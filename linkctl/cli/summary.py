@@ -34,7 +34,7 @@ def show_result(result: "LinkResult", workspace: "Workspace | None" = None, as_j
     _show_suspects(result)
     if result.browser_url:
         show_browser(result.browser_url, workspace)
-        show(f"  To see the links: {LINKS_QUERY}")
+        show("  `linkctl browse` opens it on the links, and `linkctl explain NETWORK:ID` gives the reasons for one.")
 
 
 def show_browser(url: str, workspace: "Workspace | None") -> None:
