@@ -7,8 +7,8 @@ import json
 from dataclasses import dataclass
 from importlib.resources import files
 
-# Light enough for dark captions, and apart from the colours of the links.
-COLOURS = ("#7CC4F0", "#F5B971", "#D9A6D0", "#A8D98A", "#F0E442", "#F29C94", "#B3B0F2", "#7FDBCF")
+# Light enough for dark captions.
+COLOURS = ("#7CC4F0", "#F5B971", "#D9A6D0", "#F0E442", "#B3B0F2", "#CDE3A1", "#D8BFA5", "#A9E6EE")
 TABLES = ("rounds", "communities")
 
 

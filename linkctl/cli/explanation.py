@@ -7,6 +7,7 @@ from linkctl.cli.output import show, show_table
 from linkctl.model.explanation import AccountExplanation, AccountRef, Candidate, Link, Neighbours, PairExplanation
 
 BAR_WIDTH = 20
+FULL_BAR = 5.0  # log odds; so that weak evidence does not look strong for want of any other
 VALUE_WIDTH = 48
 
 
@@ -42,7 +43,7 @@ def show_pair(pair: PairExplanation) -> None:
 
 
 def _show_evidence(pair: PairExplanation) -> None:
-    unit = max([1.0, *(abs(each.log_odds) for each in pair.evidence)]) / BAR_WIDTH
+    unit = max([FULL_BAR, *(abs(each.log_odds) for each in pair.evidence)]) / BAR_WIDTH
     rows = [
         (
             f"profile: {_short(each.title)}" if each.kind == "profile" else each.title,
