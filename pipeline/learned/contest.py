@@ -9,10 +9,19 @@ from linkctl.pipeline.learned.view import View
 from linkctl.pipeline.threads import blocks_of, in_parallel
 
 PAIRS_IN_A_BLOCK = 32768
-# The similarities on which a pair is compared with its rivals, besides its own score and two profile columns.
+# The similarities on which a pair is compared with its rivals, besides its own score and three profile columns.
 CONTESTED = ("neighbours: weighted cosine", "neighbours: rare cosine", "neighbours: agreeing cosine", "circle: 2 hops")
 # What ranks candidates before anything is learned, and what few seeds fall back on.
-PRIOR_WEIGHTS = {"neighbours: weighted cosine": 4.0, "neighbours: surprise": 1.0, "circle: 2 hops": 2.0}
+PRIOR_WEIGHTS = {
+    "neighbours: surprise": 2.5,
+    "neighbours: bridges": 2.5,
+    "neighbours: close cosine": 2.0,
+    "neighbours: rare": -2.5,
+    "neighbours: count": -1.5,
+    "circle: 3 hops": 2.5,
+    "shape: degree gap": -0.3,
+}
+PRIOR_LEAD = 4.0  # for the first of CONTESTED
 
 
 def describe(view: View, i: np.ndarray, j: np.ndarray) -> np.ndarray:
@@ -24,8 +33,8 @@ def feature_names(view: View) -> list[str]:
 
 
 def contested_features(names: list[str]) -> list[int]:
-    profile = [name for name in names if name.startswith("profile") and name.endswith(": alike")]
-    return [names.index(name) for name in (*CONTESTED, *profile[:2])]
+    profile = [name for name in names if name.endswith(": alike")]
+    return [names.index(name) for name in (*CONTESTED, *profile[:3])]
 
 
 def untrained_scorer(view: View, i: np.ndarray, j: np.ndarray) -> Scorer:
@@ -37,8 +46,9 @@ def untrained_scorer(view: View, i: np.ndarray, j: np.ndarray) -> Scorer:
     prior = np.array([PRIOR_WEIGHTS.get(name, 0) + view.profiles.prior_weight(name) for name in names])
     lead_scale = np.tile([0.4, *(1.3 * scale[contested_features(names)])], 2)
     nothing = np.zeros(len(lead_scale))
+    lead_prior = np.tile(PRIOR_LEAD * (np.arange(len(lead_scale) // 2) == 1), 2)
     return Scorer(
-        np.concatenate([prior, nothing]), np.concatenate([mean, nothing]), np.concatenate([scale, lead_scale])
+        np.concatenate([prior, lead_prior]), np.concatenate([mean, nothing]), np.concatenate([scale, lead_scale])
     )
 
 
@@ -46,7 +56,7 @@ class Contest:
     """Features are made a block at a time and dropped; what stays is a few numbers for each pair."""
 
     def __init__(self, view: View, i: np.ndarray, j: np.ndarray, scorer: Scorer) -> None:
-        self.view, self.accounts = view, (i, j)
+        self.view, self.accounts, self.scorer = view, (i, j), scorer
         self.shape = view.graphs[0].size, view.graphs[1].size
         names = feature_names(view)
         contested, blocks = contested_features(names), blocks_of(len(i), PAIRS_IN_A_BLOCK)
@@ -79,9 +89,9 @@ class Contest:
         i, j = self.accounts
         return np.concatenate([describe(self.view, i[pairs], j[pairs]), self.leads(pairs)])
 
-    def settle(self, boldness: float = 0) -> tuple[np.ndarray, np.ndarray]:
+    def settle(self, boldness: float = 0, sharpness: float = 1) -> tuple[np.ndarray, np.ndarray]:
         """Each pair's probability when an account has at most one partner, and each side's availability."""
-        odds = np.exp(self.log_odds + boldness)
+        odds = np.exp(sharpness * self.log_odds + boldness)
         available = kernels.availability(*self.accounts, odds, *self.shape)
         odds *= available[0] * available[1]
         return odds / (1 + odds), available

@@ -7,14 +7,14 @@ from linkctl.pipeline.blocking import Blocking
 from linkctl.pipeline.learned.contest import Contest
 from linkctl.pipeline.learned.exam import Exam, examine
 from linkctl.pipeline.learned.graph import Graph
-from linkctl.pipeline.learned.scorer import Scorer
 from linkctl.pipeline.learned.view import View
 from linkctl.pipeline.profiles.evidence import ProfileEvidence
 from linkctl.pipeline.ranking import pair_keys
 
-# Added to the log odds while beliefs spread. A guess helps its neighbours, and the scorer learns to discount it.
-BOLDNESS = 1.0
-DAMPING = 0.4
+# Added to the log odds, and multiplying them, while beliefs spread.
+# A guess helps its neighbours, and the scorer learns to discount it.
+BOLDNESS, SHARPNESS = 1.0, 1.2
+DAMPING = 0.15
 SMALLEST_BELIEF, LARGEST_BELIEF = 0.02, 0.998
 REPORTED_STEPS = 3
 
@@ -49,12 +49,12 @@ class Copy:
         return view, i[free], j[free]
 
     def believe(self, contest: Contest, chance: np.ndarray) -> None:
-        fresh = contest.matrix(contest.settle(BOLDNESS)[0])
+        fresh = contest.matrix(contest.settle(BOLDNESS, SHARPNESS)[0])
         self.belief = pruned((1 - DAMPING) * fresh + DAMPING * self.belief if self.belief.nnz else fresh)
         self.reports = [*self.reports, contest.matrix(chance)][-REPORTED_STEPS:]
 
-    def examine(self, contest: Contest, chance: np.ndarray, available: np.ndarray, scorer: Scorer) -> list[Exam]:
-        return [examine(contest, chance, available, scorer, self.hidden, self.free[side], side) for side in (0, 1)]
+    def examine(self, contest: Contest, chance: np.ndarray, available: np.ndarray) -> list[Exam]:
+        return [examine(contest, chance, available, self.hidden, self.free[side], side) for side in (0, 1)]
 
     def report(self) -> sp.csr_array:
         """Each pair's probability, averaged over the last steps."""

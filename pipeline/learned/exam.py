@@ -4,13 +4,19 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from linkctl.model.matching import no_pairs
 from linkctl.pipeline.learned import kernels
 from linkctl.pipeline.learned.contest import Contest
-from linkctl.pipeline.learned.scorer import Lessons, Scorer
+from linkctl.pipeline.learned.scorer import Lessons
 
 RIVALS, DECOY_RIVALS = 20, 8
 # Free accounts are grouped by how much of their neighbourhood is matched, which tells much about having a partner.
 STRATA = 4
+HEAVIEST_DECOY = 20
+# With this many hidden seeds in a copy, free accounts get half of the decoys' weight; with more, quickly less.
+FEW_HIDDEN, STRANGERS = 12, 150
+# The least similarity of neighbours that counts as backing a pair.
+BACKED = 0.15
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,60 +30,79 @@ class Exam:
     partner_chance: np.ndarray  # per hidden seed: the probability given to its partner
     best_chance: np.ndarray  # per hidden seed: the highest probability in its list
     decoy_chance: np.ndarray  # per hidden seed: the same without the partner
+    stranger_stratum: np.ndarray  # per further list of the decoys
     free_stratum: np.ndarray  # per free account
     free_chance: np.ndarray  # per free account: the highest probability in its list
+    easiest_chance: float  # the mean of that among the twentieth with most matched neighbours
 
     def lessons(self, partnered: np.ndarray) -> list[Lessons]:
         """Weight the decoys by the odds of having no partner. `partnered` is that share in each stratum."""
-        return [self.real, replace(self.decoys, weight=1 / partnered[self.stratum] - 1)]
+        hidden = len(self.stratum)
+        trust = 1 / (1 + (hidden / FEW_HIDDEN) ** 2) if len(self.stranger_stratum) else 0
+        decoy = np.minimum(1 / partnered[self.stratum] - 1, HEAVIEST_DECOY)
+        stranger = 1 - partnered[self.stranger_stratum]
+        weight = np.concatenate([(1 - trust) * decoy, trust * decoy.sum() * stranger / max(stranger.sum(), 1e-9)])
+        return [self.real, replace(self.decoys, weight=weight)]
 
 
 def examine(
-    contest: Contest,
-    chance: np.ndarray,
-    available: np.ndarray,
-    scorer: Scorer,
-    hidden: np.ndarray,
-    free: np.ndarray,
-    side: int,
+    contest: Contest, chance: np.ndarray, available: np.ndarray, hidden: np.ndarray, free: np.ndarray, side: int
 ) -> Exam:
     own, other = contest.accounts[side], contest.accounts[1 - side]
+    strangers = _strangers(contest, chance, hidden, free, side)
+    cases = np.concatenate([hidden, strangers])
     number = np.full(len(free), -1, np.int32)
-    number[hidden[:, side]] = np.arange(len(hidden))
+    number[cases[:, side]] = np.arange(len(cases))
     pairs = np.flatnonzero(number[own] >= 0)
     owner, offset = number[own[pairs]], np.log(available[1 - side, pairs])
-    right = other[pairs] == hidden[owner, 1 - side]
+    right = other[pairs] == cases[owner, 1 - side]
     rank = _ranks(owner, contest.log_odds[pairs] + offset)
 
-    # Without the partner, its rivals lead the list.
-    rival_strength = np.where(
-        right,
-        np.float32(0),
-        contest.strength[:, pairs],
-    ).astype(np.float32, order="C")
-    rival_leads = kernels.leads(owner, rival_strength, kernels.best_two(owner, rival_strength, len(hidden)))
+    def lists(kept: np.ndarray, count: int) -> Lessons:
+        return Lessons(contest.features(pairs[kept]), offset[kept], right[kept], owner[kept], np.ones(count))
 
-    kept = right | (rank < RIVALS)
-    real = Lessons(contest.features(pairs[kept]), offset[kept], right[kept], owner[kept], np.ones(len(hidden)))
-    decoy = ~right & (rank < DECOY_RIVALS)
-    decoys = Lessons(real.features[:, decoy[kept]], offset[decoy], right[decoy], owner[decoy], real.weight)
-    first_lead = len(decoys.features) - (2 - side) * len(rival_leads)
-    decoys.features[first_lead : first_lead + len(rival_leads)] = rival_leads[:, decoy]
+    real = lists((owner < len(hidden)) & (right | (rank < RIVALS)), len(hidden))
+    in_decoys = ~right & (rank < DECOY_RIVALS)
+    decoys = lists(in_decoys, len(cases))
+    # Without the partner, its rivals lead the list.
+    strength = np.ascontiguousarray(contest.strength[:, pairs] * ~right)
+    leads = kernels.leads(owner, strength, kernels.best_two(owner, strength, len(cases)))
+    first_lead = len(decoys.features) - (2 - side) * len(leads)
+    decoys.features[first_lead : first_lead + len(leads)] = leads[:, in_decoys]
+    decoy_chance = decoys.chances(contest.scorer.log_odds(decoys.features))[0]
 
     share = contest.view.matched_share(side)
     cuts = np.quantile(share[free], np.arange(1, STRATA) / STRATA) if free.any() else []
     stratum, best = np.searchsorted(cuts, share), _highest(own, chance, len(free))
+    easiest = np.argsort(-contest.view.seen[side][0][free], kind="stable")[: free.sum() // 20 + 1]
     return Exam(
         side,
         real,
         decoys,
         stratum=stratum[hidden[:, side]],
-        partner_chance=_highest(owner[right], chance[pairs[right]], len(hidden)),
+        partner_chance=_highest(owner[right], chance[pairs[right]], len(cases))[: len(hidden)],
         best_chance=best[hidden[:, side]],
-        decoy_chance=_highest(decoys.owner, decoys.chances(scorer.log_odds(decoys.features))[0], len(hidden)),
+        decoy_chance=_highest(decoys.owner, decoy_chance, len(cases))[: len(hidden)],
+        stranger_stratum=stratum[strangers[:, side]],
         free_stratum=stratum[free],
         free_chance=best[free],
+        easiest_chance=best[free][easiest].sum() / max(len(easiest), 1),
     )
+
+
+def _strangers(contest: Contest, chance: np.ndarray, hidden: np.ndarray, free: np.ndarray, side: int) -> np.ndarray:
+    """Free accounts to serve as further decoys, each with the partner that its neighbours back, or -1.
+
+    A few hidden seeds cannot show how often two strangers share a name. Free accounts can, erring on the safe side.
+    """
+    if not contest.view.profiles.kinds or not 0 < len(hidden) < 4 * FEW_HIDDEN:
+        return no_pairs()
+    backed = (chance > 0.5) & (contest.strength[1] > BACKED)
+    pairs = np.full((len(free), 2), -1)
+    pairs[:, side] = np.arange(len(free))
+    pairs[contest.accounts[side][backed], 1 - side] = contest.accounts[1 - side][backed]
+    others = np.setdiff1d(np.flatnonzero(free), hidden[:, side])
+    return pairs[np.random.default_rng(hidden[0]).permutation(others)[:STRANGERS]]
 
 
 def _ranks(owner: np.ndarray, score: np.ndarray) -> np.ndarray:

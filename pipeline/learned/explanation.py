@@ -4,18 +4,18 @@ import numpy as np
 import pandas as pd
 
 from linkctl.pipeline.learned.contest import PAIRS_IN_A_BLOCK, Contest, describe, feature_names
-from linkctl.pipeline.learned.scorer import Scorer
 from linkctl.pipeline.threads import blocks_of, in_parallel
 
 # Two candidates are too close to call when the weaker has this share of the stronger's score.
 NEAR_TIE = 0.8
 
 
-def with_evidence(candidates: pd.DataFrame, contest: Contest, scorer: Scorer) -> pd.DataFrame:
+def with_evidence(candidates: pd.DataFrame, contest: Contest) -> pd.DataFrame:
     """Add a column `evidence_KIND` for each kind: the log odds lost if that evidence were an ordinary candidate's.
 
     `candidates` is sorted by a.
     """
+    scorer = contest.scorer
     i, j = (candidates[side].to_numpy(np.int32) for side in "ab")
     kinds = np.array([name.partition(":")[0] for name in feature_names(contest.view)])
     sample = np.arange(len(contest.log_odds))[:: len(contest.log_odds) // 4096 + 1]

@@ -35,7 +35,7 @@ class Graph:
 
 
 def as_sparse(matrix: sp.csr_array) -> Sparse:
-    return Sparse(matrix.indptr.astype(np.int32), matrix.indices.astype(np.int32), matrix.data.astype(np.float32))
+    return Sparse(matrix.indptr.astype(np.uint32), matrix.indices.astype(np.uint32), matrix.data.astype(np.float32))
 
 
 def prepare_graphs(task: Task) -> tuple[Graph, Graph]:
@@ -66,9 +66,9 @@ def _directions(network: Network) -> sp.csr_array:
 
 def _prepare(network: Network, directed: bool, weighted: bool) -> Graph:
     directions = _directions(network)
-    start, neighbour = directions.indptr.astype(np.int32), directions.indices.astype(np.int32)
+    start, neighbour = directions.indptr.astype(np.uint32), directions.indices.astype(np.uint32)
     degree = np.diff(start).astype(np.float32)
-    owner = np.repeat(np.arange(network.size, dtype=np.int32), np.diff(start))
+    owner = np.repeat(np.arange(network.size, dtype=np.int32), np.diff(directions.indptr))
     direction = directions.data if directed else np.full(len(neighbour), MUTUAL, np.int8)
     closed = triangles(start, neighbour, np.ones_like(degree))
 

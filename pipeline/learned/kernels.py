@@ -45,7 +45,7 @@ def best_partners(
     a_group, b_group, allowed = groups
     a_label, b_label = labels
     best = np.full((len(rows), count), -1, np.int32)
-    total, touched = np.zeros(len(b_scale), np.float32), np.empty(len(b_scale) + 1, np.int32)
+    total, touched = np.zeros(len(b_scale), np.float32), np.empty(len(b_scale) + 1, np.uint32)
     scores = np.empty(count, np.float32)
     for row, i in enumerate(rows):
         found = kept = 0
@@ -57,8 +57,8 @@ def best_partners(
                 if fan > most_fan * belief.value[entry]:
                     continue
                 weight = np.float32(belief.value[entry] / np.sqrt(np.sqrt(fan * a.fan[slot] + 1)))
-                for j in b.neighbour[b.start[v] : b.start[v + 1]]:
-                    touched[found] = j
+                for other in range(b.start[v], b.start[v + 1]):
+                    touched[np.uint32(found)] = j = b.neighbour[other]
                     found += total[j] == 0
                     total[j] += weight
         for j in touched[:found]:
@@ -96,7 +96,7 @@ def _map_neighbours(
                 for column in range(channels + 2):
                     carried[found, column] = 0
                 found += 1
-            at = place[v]
+            at = np.uint32(place[v])
             for channel in range(channels):
                 carried[at, channel] += p * a.channels[slot, channel]
             carried[at, channels] += p
@@ -113,26 +113,26 @@ def witness_sums(i: np.ndarray, j: np.ndarray, a: Edges, belief: Sparse, b: Edge
     """
     channels, size, one = a.channels.shape[1], len(b.start) - 1, np.float32(1)
     sums = np.zeros((len(i), channels + len(WITNESS_SUMS)), np.float32)
-    place, reached = np.full(size, -1, np.int32), np.empty((size, 2), np.int32)
-    carried, shared = np.empty((size, channels + 2), np.float32), np.empty(size + 1, np.int32)
+    place, reached = np.full(size, -1, np.int32), np.empty((size, 2), np.uint32)
+    carried, shared = np.empty((size, channels + 2), np.float32), np.empty(size + 1, np.uint32)
     found = 0
     for pair in range(len(i)):
         if pair == 0 or i[pair] != i[pair - 1]:
             for at in range(found):
                 place[reached[at, 0]] = -1
             found = _map_neighbours(i[pair], a, belief, place, reached, carried)
-        first, end, count = b.start[j[pair]], b.start[j[pair] + 1], 0
+        first, end, count = np.int64(b.start[j[pair]]), np.int64(b.start[j[pair] + 1]), 0
         if end - first < 16 * found:
             for slot in range(first, end):
-                shared[count] = slot
-                count += place[b.neighbour[slot]] >= 0
+                shared[np.uint32(count)] = slot
+                count += place[b.neighbour[np.uint32(slot)]] >= 0
         else:
             for at in range(found):
                 shared[count] = slot = first + np.searchsorted(b.neighbour[first:end], reached[at, 0])
                 count += slot < end and b.neighbour[slot] == reached[at, 0]
         for witness in range(count):
             slot = shared[witness]
-            at = place[b.neighbour[slot]]
+            at = np.uint32(place[b.neighbour[slot]])
             for channel in range(channels):
                 sums[pair, channel] += carried[at, channel] * b.channels[slot, channel]
             p, strongest, a_slot = min(carried[at, channels], one), carried[at, channels + 1], reached[at, 1]
@@ -185,7 +185,7 @@ def triangles(start: np.ndarray, neighbour: np.ndarray, weight: np.ndarray) -> n
             u = neighbour[slot]
             if (start[u + 1] - start[u], u) > (start[i + 1] - start[i], i):
                 continue
-            shared, back = 0.0, 0
+            shared, back = 0.0, slot
             for other in range(start[u], start[u + 1]):
                 if marked[neighbour[other]] == i:
                     shared += weight[neighbour[other]]
@@ -270,7 +270,7 @@ def availability(i: np.ndarray, j: np.ndarray, odds: np.ndarray, a_size: int, b_
     free = np.ones((2, len(odds)))
     for _ in range(10):
         for side in range(2):
-            account = j if side else i
+            account = (j if side else i).view(np.uint32)
             claims = np.zeros(b_size if side else a_size)
             for pair in range(len(odds)):
                 claims[account[pair]] += odds[pair] * free[1 - side, pair]

@@ -5,6 +5,7 @@ import scipy.sparse as sp
 
 from linkctl.model.matching import Task, no_pairs
 from linkctl.pipeline.blocking import Blocking
+from linkctl.pipeline.learned.bias import Disguises, hub_bias
 from linkctl.pipeline.learned.contest import Contest, untrained_scorer
 from linkctl.pipeline.learned.copies import Copy, pruned
 from linkctl.pipeline.learned.exam import Exam
@@ -14,47 +15,54 @@ from linkctl.pipeline.learned.scorer import Lessons, Scorer
 from linkctl.pipeline.profiles.evidence import ProfileEvidence
 from linkctl.pipeline.threads import in_parallel
 
+FIXED = 0
 FEWEST_SEEDS = 12
 COPIES = 4
 # More hidden seeds teach little more. Where one or two copies can spare this many, no further copy is run.
 ENOUGH_HIDDEN = 2000
-PROPOSALS, FINAL_PROPOSALS = 16, 40
-FINAL_STEPS = 2
-FINAL_SHARE = 0.5
-# Steps go on while the number of pairs found grows by this share a step, but not for ever.
-LEAST_GROWTH, MOST_STEPS = 0.01, 50
+PROPOSALS, FINAL_PROPOSALS = 16, 32
+FINAL_SHARE = 0.35
+LINEAR_DECAY, HIDDEN_DECAY = 2.0, 6.0
+# Growth, per step, in the number of pairs found: above the first it is still spreading, below the second it is over.
+FAST_GROWTH, LEAST_GROWTH = 0.1, 0.015
+FEWEST_ESTIMATES, MOST_STEPS = 4, 50
 
 
 class Learner:
+    scorer: Scorer  # from the first step on
+
     def __init__(self, task: Task, profiles: ProfileEvidence, anchors: np.ndarray) -> None:
         """`anchors` are the pairs to start and learn from: the task's seeds, and any that profiles vouch for."""
-        self.task, self.profiles, self.anchors = task, profiles, anchors
+        self.task, self.profiles = task, profiles
         self.graphs = prepare_graphs(Task(task.a, task.b, anchors))
         self.learns = len(anchors) >= FEWEST_SEEDS
         folds = _folds(len(anchors)) if self.learns else [np.zeros(0, np.int64)]
         self.copies = [self._copy(np.delete(anchors, fold, axis=0), anchors[fold], n) for n, fold in enumerate(folds)]
-        self.scorer: Scorer | None = None
-        self.shares = starting_shares()
-        self.exams: list[Exam] = []
+        self.hub_bias = hub_bias(self.graphs, anchors)
+        self.disguises = Disguises(profiles, anchors)
+        self.shares, self.estimates = starting_shares(), 0
+        self.exams: list[Exam] = []  # of the last step: a's side and then b's, for each copy
         self.found: list[float] = []  # after each step
 
     def step(self, blocking: Blocking) -> None:
-        if self.scorer is None:
+        if not self.found:
             self._start(blocking)
-        earlier = self.exams if len(self.found) > 1 else []
+        earlier = [self.exams] if len(self.found) > 1 else []
         self.exams = self._examine(blocking, believe=True)
-        if self.found and self.learns:
-            self.shares = updated_shares(self.exams, self.shares)
-        self._fit(earlier + self.exams, repeats=2 if earlier else 1)
         self.found.append(float(np.mean([(copy.reports[-1].data ** 2).sum() for copy in self.copies])))
+        # While matches multiply, most partners cannot be seen yet, and a low estimate would stop the spread.
+        if self.learns and (self.estimates or not self._growing(FAST_GROWTH)):
+            self.shares, self.estimates = updated_shares(self.exams, self.shares, self.hub_bias), self.estimates + 1
+        self.disguises.update(self.copies[0].belief)
+        self._fit([*earlier, self.exams])
 
     def settled(self, since: int) -> bool:
         """Whether the steps from number `since` on have stopped finding more."""
-        found = self.found[since:]
-        if len(found) < 3:
-            return False
-        growing = max(found[-2:]) > (1 + LEAST_GROWTH) ** 2 * max(found[:-2])
-        return not (growing and self.learns) or len(self.found) >= MOST_STEPS
+        if FIXED:
+            return len(self.found) >= FIXED
+        steps = len(self.found) - since
+        unfinished = self.learns and (self._growing(LEAST_GROWTH) or self.estimates < FEWEST_ESTIMATES)
+        return steps >= (MOST_STEPS if unfinished else 3)
 
     def probabilities(self) -> sp.csr_array:
         """The copies' average. A pair counts only in the copies that knew neither of its accounts."""
@@ -65,15 +73,15 @@ class Learner:
 
     def finish(self, blocking: Blocking) -> tuple[sp.csr_array, Contest]:
         """Blend the copies with a wider look that knows every seed and starts from what they believe together."""
-        assert self.scorer is not None
         whole = self._copy(self.task.seeds, no_pairs(), len(self.copies))
         a_free, b_free = (sp.diags_array(free.astype(np.float32)) for free in whole.free)
         beliefs = [copy.known + copy.belief for copy in self.copies]
         whole.belief = pruned(a_free @ sum(beliefs[1:], beliefs[0]) @ b_free / len(beliefs))
-        for _ in range(FINAL_STEPS):
-            contest = Contest(*whole.look(blocking, FINAL_PROPOSALS), self.scorer)
-            whole.believe(contest, contest.settle()[0])
-        return (1 - FINAL_SHARE) * self.probabilities() + FINAL_SHARE * whole.report(), contest
+        contest = Contest(*whole.look(blocking, FINAL_PROPOSALS), self.scorer)
+        return (1 - FINAL_SHARE) * self.probabilities() + FINAL_SHARE * contest.matrix(contest.settle()[0]), contest
+
+    def _growing(self, rate: float) -> bool:
+        return len(self.found) < 3 or self.found[-1] > (1 + rate) ** 2 * self.found[-3]
 
     def _copy(self, known: np.ndarray, hidden: np.ndarray, number: int) -> Copy:
         return Copy(self.graphs, self.profiles, self.task.rejected, known, hidden, number)
@@ -81,24 +89,26 @@ class Learner:
     def _start(self, blocking: Blocking) -> None:
         self.scorer = untrained_scorer(*self.copies[0].look(blocking, PROPOSALS))
         if self.learns:
-            self._fit(self._examine(blocking, believe=False), repeats=1)
+            self._fit([self._examine(blocking, believe=False)])
 
     def _examine(self, blocking: Blocking, believe: bool) -> list[Exam]:
         def run(copy: Copy) -> list[Exam]:
-            assert self.scorer is not None
+            copy.profiles = self.disguises.applied(copy.hidden)
             contest = Contest(*copy.look(blocking, PROPOSALS), self.scorer)
             chance, available = contest.settle()
             if believe:
                 copy.believe(contest, chance)
-            return copy.examine(contest, chance, available, self.scorer)
+            return copy.examine(contest, chance, available)
 
         return [exam for exams in in_parallel(run, self.copies) for exam in exams]
 
-    def _fit(self, exams: list[Exam], repeats: int) -> None:
-        assert self.scorer is not None
+    def _fit(self, steps: list[list[Exam]]) -> None:
+        exams = [exam for exams in steps for exam in exams]
         if any(exam.real.right.any() for exam in exams):
-            parts = [lessons for exam in exams for lessons in exam.lessons(self.shares[exam.side])]
-            self.scorer.fit(Lessons.join(parts), repeats)
+            lessons = Lessons.join([part for exam in exams for part in exam.lessons(self.shares[exam.side])])
+            # The hidden layer is what carries lessons about hubs over to ordinary accounts wrongly.
+            decays = LINEAR_DECAY * (1 + 10 * self.hub_bias), HIDDEN_DECAY * (1 + 100 * self.hub_bias)
+            self.scorer.fit(lessons, *(decay * len(steps) for decay in decays))
 
 
 def _folds(count: int) -> list[np.ndarray]:

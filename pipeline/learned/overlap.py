@@ -8,17 +8,18 @@ import numpy as np
 
 from linkctl.pipeline.learned.exam import STRATA, Exam
 
-STARTING_SHARE, LEAST_SHARE, MOST_SHARE = 0.7, 0.02, 0.98
+STARTING_SHARE, LEAST_SHARE, MOST_SHARE = 0.85, 0.02, 0.98
 # With fewer hidden seeds than this, the strata are taken to be more alike than they look.
 SEEDS_TO_TELL_STRATA = 20
+OPT = 0.7
 
 
 def starting_shares() -> np.ndarray:
     return np.full((2, STRATA), STARTING_SHARE)
 
 
-def updated_shares(exams: list[Exam], shares: np.ndarray) -> np.ndarray:
-    """The share with a partner, by side and stratum, moved halfway to what the exams show."""
+def updated_shares(exams: list[Exam], shares: np.ndarray, hub_bias: float) -> np.ndarray:
+    """The share with a partner, by side and stratum, moved most of the way to what the exams show."""
     free, sure_free, hidden, sure_hidden, sure_decoys = sum(_tally(exam) for exam in exams)
     by_chance = (sure_decoys + 3 * _total(sure_decoys) / _total(hidden)) / (hidden + 3)
     unsure_hidden = hidden - sure_hidden
@@ -31,11 +32,17 @@ def updated_shares(exams: list[Exam], shares: np.ndarray) -> np.ndarray:
         unsure = (1 - alike) * unsure_hidden + alike * evenly
         partnered = np.clip(sure + stands_for * unsure, LEAST_SHARE * free, 1.5 * free)
 
+    # Few sure seeds give a rough estimate. Erring high costs less: too many decoys would silence the scorer.
+    partnered *= 1 + OPT / np.sqrt(sure_hidden.sum() / 2 + 1)
     # Chance gives some strata more partners than they have accounts; those belong to the others.
     capped = np.minimum(partnered, MOST_SHARE * free)
     room = MOST_SHARE * free - capped
     partnered = capped + room * np.minimum(_total(partnered - capped) / _total(room), 1)
-    return (shares + (partnered + shares) / (free + 1)) / 2
+    estimate = (partnered + shares) / (free + 1)
+    # Hubs stand for no ordinary account. Then the accounts that are easiest to find speak for the rest.
+    easiest = np.array([[np.mean([exam.easiest_chance for exam in exams[side::2]])] for side in (0, 1)])
+    estimate = np.maximum(estimate, hub_bias * np.minimum(easiest, MOST_SHARE))
+    return shares**0.3 * estimate**0.7
 
 
 def partnered_accounts(exams: list[Exam], shares: np.ndarray) -> float:

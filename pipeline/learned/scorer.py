@@ -7,11 +7,11 @@ import numpy as np
 from scipy.optimize import minimize
 
 HIDDEN_UNITS = 8
-DECAY, LINEAR_DECAY = 6.0, 2.0
 ITERATIONS = 20
-# Decay makes the model timid, so its output is stretched afterwards. This holds the stretch near 1 on few lists.
-STRETCH_DECAY = 50.0
-STARTING_LOG_ODDS = -7.0
+# Decay makes the model timid, so its output then gets a slope and a shift. This holds the slope near 1 on few lists.
+STRETCH_DECAY = np.array([50.0, 0.0])
+UNSTRETCHED = np.array([1.0, 0.0])
+STARTING_LOG_ODDS = -5.5
 LARGEST_LOG_ODDS = 25
 
 
@@ -61,7 +61,7 @@ class Scorer:
         layer[0] = 0
         layer[0, -1] = STARTING_LOG_ODDS
         self.weights = np.concatenate([layer.ravel(), np.zeros(HIDDEN_UNITS)])
-        self.stretch = np.array([1.0, 0.0])
+        self.stretch = UNSTRETCHED
 
     def project(self, features: np.ndarray, first: int = 0) -> np.ndarray:
         """What some consecutive features, from number `first` on, add to the first layer."""
@@ -75,22 +75,18 @@ class Scorer:
     def log_odds(self, features: np.ndarray) -> np.ndarray:
         return self.finish(self.project(features))
 
-    def fit(self, lessons: Lessons, repeats: int) -> None:
-        """`repeats` says how many times the same accounts stand in the lessons."""
+    def fit(self, lessons: Lessons, linear_decay: float, hidden_decay: float) -> None:
         standard = np.ones((len(self.prior) + 1, len(lessons.owner)), np.float32)
         np.divide(lessons.features - self.mean[:, None], self.scale[:, None], out=standard[:-1])
         prior = self.prior @ lessons.features
-        decay = np.full((HIDDEN_UNITS + 1, len(standard)), DECAY * repeats)
-        decay[0], decay[:, -1] = LINEAR_DECAY * repeats, 0.01
-        decay = np.concatenate([decay.ravel(), np.full(HIDDEN_UNITS, DECAY * repeats)])
-
-        def forward(weights: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-            inner = weights[:-HIDDEN_UNITS].reshape(HIDDEN_UNITS + 1, -1).astype(np.float32) @ standard
-            inner[0] += prior
-            return _output(inner, weights[-HIDDEN_UNITS:])
+        decay = np.full((HIDDEN_UNITS + 1, len(standard)), hidden_decay)
+        decay[0], decay[:, -1] = linear_decay, 0.01
+        decay = np.concatenate([decay.ravel(), np.full(HIDDEN_UNITS, hidden_decay)])
 
         def loss(weights: np.ndarray) -> tuple[float, np.ndarray]:
-            raw, hidden, root = forward(weights)
+            inner = weights[:-HIDDEN_UNITS].reshape(HIDDEN_UNITS + 1, -1).astype(np.float32) @ standard
+            inner[0] += prior
+            raw, hidden, root = _output(inner, weights[-HIDDEN_UNITS:])
             misfit, slope = lessons.misfit(raw)
             # Numbers too small for float32 are slow to multiply.
             slope = np.where(np.abs(slope) < 1e-12, 0, slope).astype(np.float32)
@@ -99,15 +95,8 @@ class Scorer:
             gradient = np.concatenate([layer.ravel(), hidden @ slope / 2])
             return misfit + decay @ weights**2, gradient + 2 * decay * weights
 
-        self.weights = _minimise(loss, self.weights)
-        raw = forward(self.weights)[0].astype(np.float64)
-
-        def stretched_loss(stretch: np.ndarray) -> tuple[float, np.ndarray]:
-            misfit, slope = lessons.misfit(stretch[0] * raw + stretch[1])
-            pull = STRETCH_DECAY * (stretch[0] - 1)
-            return misfit + pull * (stretch[0] - 1), np.array([slope @ raw + 2 * pull, slope.sum()])
-
-        self.stretch = _minimise(stretched_loss, self.stretch)
+        self.weights, self.stretch = _minimise(loss, self.weights), UNSTRETCHED
+        self.stretch = _fit_stretch(lessons, self.log_odds(lessons.features))
 
     def _layer(self) -> np.ndarray:
         """The first layer, with the standardising and the prior folded in."""
@@ -116,6 +105,17 @@ class Scorer:
         layer[:, -1] -= layer[:, :-1] @ self.mean
         layer[0, :-1] += self.prior
         return layer
+
+
+def _fit_stretch(lessons: Lessons, raw: np.ndarray) -> np.ndarray:
+    """The slope and shift that make `raw` log odds right about the lessons."""
+
+    def loss(stretch: np.ndarray) -> tuple[float, np.ndarray]:
+        misfit, slope = lessons.misfit(stretch[0] * raw + stretch[1])
+        pull = STRETCH_DECAY * (stretch - UNSTRETCHED)
+        return misfit + pull @ (stretch - UNSTRETCHED), np.array([slope @ raw, slope.sum()]) + 2 * pull
+
+    return _minimise(loss, UNSTRETCHED)
 
 
 def _output(inner: np.ndarray, outer: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:

@@ -6,20 +6,18 @@ import numpy as np
 import pandas as pd
 import scipy.sparse as sp
 
-from linkctl.model.matching import Matches, Task, no_pairs
+from linkctl.model.matching import Matches, Task
 from linkctl.model.options import UiutdcOptions
 from linkctl.model.progress import Progress
 from linkctl.pipeline.blocking import Blocking
 from linkctl.pipeline.learned import verdict
+from linkctl.pipeline.learned.copies import SMALLEST_BELIEF
 from linkctl.pipeline.learned.explanation import with_ambiguity, with_evidence
 from linkctl.pipeline.learned.learner import Learner
-from linkctl.pipeline.profiles.anchors import backed_pairs, unique_agreements
+from linkctl.pipeline.profiles.anchors import further_anchors, unique_agreements
 from linkctl.pipeline.profiles.columns import shared_columns
 from linkctl.pipeline.profiles.evidence import ProfileEvidence
 from linkctl.pipeline.ranking import best_first, open_pairs, scored_pairs, top_candidates
-
-# With fewer seeds than this, pairs that profiles vouch for join them as anchors.
-FEW_SEEDS = 50
 
 
 class LearnedSimilarity:
@@ -29,9 +27,9 @@ class LearnedSimilarity:
         keys = [column for column in columns if column.is_named_key]
         self.keyed = unique_agreements(task, keys)
         self.task = replace(task, seeds=np.concatenate([task.seeds, self.keyed]))
-        backed = backed_pairs(self.task, columns) if len(self.task.seeds) < FEW_SEEDS else no_pairs()
+        backed = further_anchors(self.task, columns)
         # Every pair that the key names agrees on it, so it would teach that no pair without it is right.
-        self.profiles = ProfileEvidence([column for column in columns if column not in keys], task.a.size, task.b.size)
+        self.profiles = ProfileEvidence([column for column in columns if column not in keys], task)
         for title, kind in self.profiles.kinds.items():
             progress.say(f"Comparing {title} ({kind})")
         if keys:
@@ -57,14 +55,14 @@ class LearnedSimilarity:
             steps += 1
         probabilities, self.contest = learner.finish(blocking)
         self.pairs, self.finished = self._pairs(probabilities, 0), True
+        self.held_out = self._held_out(learner.probabilities())
         self.links = self._links(self.pairs)
         return self.links
 
     def result(self) -> Matches:
-        assert self.learner.scorer is not None
         candidates = top_candidates(with_ambiguity(self.pairs), self.options.top, self.links)
-        candidates = with_evidence(candidates, self.contest, self.learner.scorer)
-        matches = Matches(candidates, self.links, profile_columns=self.profiles.kinds)
+        candidates = with_evidence(candidates, self.contest)
+        matches = Matches(candidates, self.links, profile_columns=self.profiles.kinds, held_out=self.held_out)
         if not all(free.sum() for free in self._free()):
             return replace(
                 matches, notes=["Every account of one network is already linked, so there is nothing to find."]
@@ -84,6 +82,11 @@ class LearnedSimilarity:
         suspects = verdict.suspect_seeds(self.learner)
         suspects = suspects[~np.isin(suspects[:, 0], self.keyed[:, 0])]
         return replace(matches, estimate=estimate, notes=notes, suspect_seeds=suspects)
+
+    def _held_out(self, probabilities: sp.csr_array) -> pd.DataFrame:
+        entries, free = probabilities.tocoo(), self._free()
+        kept = (entries.data >= SMALLEST_BELIEF) & ~(free[0][entries.row] & free[1][entries.col])
+        return scored_pairs(entries.row[kept], entries.col[kept], entries.data[kept])
 
     def _free(self) -> list[np.ndarray]:
         return [

@@ -9,6 +9,7 @@ from linkctl.pipeline.learned.overlap import partnered_accounts
 
 NO_SUPPORT = 0.001
 MORE_SEEDS = "Add known pairs with `linkctl ingest --seeds FILE`, or confirm candidates with `linkctl review`."
+NOT_LINKED = f"Candidates are ranked, but not linked. {MORE_SEEDS}"
 
 
 def reason_to_distrust(learner: Learner) -> str | None:
@@ -16,8 +17,8 @@ def reason_to_distrust(learner: Learner) -> str | None:
     if not learner.learns:
         count = len(learner.task.seeds)
         return (
-            f"There {'is 1 seed' if count == 1 else f'are {count} seeds'}, and it takes at least {FEWEST_SEEDS} to learn "
-            f"how far a score can be trusted (100 is better). Candidates are ranked, but not linked. {MORE_SEEDS}"
+            f"There {'is 1 seed' if count == 1 else f'are {count} seeds'}, and it takes at least {FEWEST_SEEDS} "
+            f"to learn how far a score can be trusted (100 is better). {NOT_LINKED}"
         )
     hidden = sum(len(exam.stratum) for exam in learner.exams) / 2
     found = (
@@ -26,8 +27,8 @@ def reason_to_distrust(learner: Learner) -> str | None:
     by_chance = hidden / min(free.sum() for free in learner.copies[0].free)
     if found < max(2 + by_chance + 4 * np.sqrt(by_chance), 0.02 * hidden):
         return (
-            f"No signal: of {hidden:,.0f} seeds hidden in turn, only {found:,.0f} could be found again. The networks may "
-            f"be unrelated, or the seeds wrong or too few. Candidates are ranked, but not linked. {MORE_SEEDS}"
+            f"No signal: of {hidden:,.0f} seeds hidden in turn, only {found:,.0f} could be found again. "
+            f"The networks may be unrelated, or the seeds wrong or too few. {NOT_LINKED}"
         )
     return None
 
@@ -49,7 +50,7 @@ def _observed_interval(learner: Learner, threshold: float) -> tuple[float, float
     right = linked = 0.0
     for exam in learner.exams:
         passed = exam.best_chance >= threshold
-        decoy_weight = exam.lessons(learner.shares[exam.side])[1].weight
+        decoy_weight = exam.lessons(learner.shares[exam.side])[1].weight[: len(passed)]
         # Each seed stands in two exams.
         right += (passed & (exam.partner_chance >= exam.best_chance)).sum() / 2
         linked += (passed.sum() + decoy_weight[exam.decoy_chance >= threshold].sum()) / 2

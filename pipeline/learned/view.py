@@ -11,8 +11,9 @@ from linkctl.pipeline.profiles.evidence import ProfileEvidence
 from linkctl.pipeline.threads import blocks_of, in_parallel
 
 CODE_WIDTH = 128
+DROP = ()
 # A matched neighbour with more neighbours than this, times its belief, proposes nobody. It still counts as evidence.
-MOST_FAN = 2000
+MOST_FAN = 600
 # Keeps the shares of an account with few matched neighbours away from 0 and 1.
 UNSEEN = 0.3
 
@@ -78,6 +79,7 @@ class View:
         for name, graph, accounts, seen in (("a", a, i, self.seen[0][0]), ("b", b, j, self.seen[1][0])):
             features[f"shape: degree in {name}"] = graph.traits["degree"][accounts]
             features[f"shape: matched in {name}"] = (seen[accounts] - UNSEEN) / (graph.capacity[accounts] + UNSEEN)
+        features = {k: v for k, v in features.items() if not any(d in k for d in DROP)}
         return features | self.profiles.describe(i, j)
 
     def _neighbours(self, i: np.ndarray, j: np.ndarray) -> Features:

@@ -15,7 +15,13 @@ from linkctl.model.options import ProfileOptions
 # A column keeps its kind despite a few stray cells.
 MOSTLY = 0.9
 MONTH = "(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*"
-DATE = rf"(?:\d{{4}}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.]\d\d(?:\d\d)?|\d\d?[- .]+{MONTH}[- .,]+\d{{2,4}}|{MONTH}[ .]+\d\d?[a-z]*[ ,]+\d{{4}})(?:[ t].*)?"
+DATE_SPELLINGS = (
+    r"\d{4}[-/.]\d\d?[-/.]\d\d?",
+    r"\d\d?[-/.]\d\d?[-/.]\d\d(?:\d\d)?",
+    rf"\d\d?[- .]+{MONTH}[- .,]+\d{{2,4}}",
+    rf"{MONTH}[ .]+\d\d?[a-z]*[ ,]+\d{{4}}",
+)
+DATE = f"(?:{'|'.join(DATE_SPELLINGS)})(?:[ t].*)?"
 
 
 class Kind(Enum):

@@ -3,10 +3,12 @@
 from typing import Protocol
 
 import numpy as np
+import pandas as pd
 import scipy.sparse as sp
 from rapidfuzz import fuzz, process
 
 from linkctl.pipeline.profiles.columns import Column, Kind
+from linkctl.pipeline.ranking import pair_keys
 from linkctl.pipeline.threads import in_parallel
 
 MOST_NAMESAKES = 30
@@ -29,6 +31,7 @@ class Equality:
     def __init__(self, codes: np.ndarray, a_size: int) -> None:
         self.codes, self.a_size = codes, a_size
         self.holders = np.bincount(codes + 1)[codes + 1]
+        # Blurred at the rare end, where taking a partner away for a decoy would change the count.
         self.rarity = np.log(((codes >= 0).sum() + 10) / (self.holders + 10)).astype(np.float32) / 5
 
     def pairs(self) -> list[np.ndarray]:
@@ -125,3 +128,18 @@ class Vector:
             "more in b": np.log1p(excess[1]),
             "shared": np.log1p(np.minimum(np.abs(x), np.abs(y)).sum(axis=1)),
         }
+
+
+class Hints:
+    """What other networks say: the chance that a pair is one person by way of them."""
+
+    def __init__(self, hints: pd.DataFrame, a_size: int) -> None:
+        self.hinted = np.stack([hints["a"], hints["b"] + a_size])
+        self.score = pd.Series(hints["score"].to_numpy(np.float32), pair_keys(*self.hinted))
+
+    def pairs(self) -> list[np.ndarray]:
+        return [self.hinted]
+
+    def describe(self, i: np.ndarray, j: np.ndarray) -> dict[str, np.ndarray]:
+        score = self.score.reindex(pair_keys(i, j), fill_value=0).to_numpy()
+        return {"alike": score, "possible": np.sqrt(score), "sure": -np.log(1.01 - score) / 4}

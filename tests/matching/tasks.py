@@ -16,7 +16,7 @@ def split(pairs):
     return [pair.split() for pair in pairs.split(",") if pair]
 
 
-def network(name, edges, **profiles):
+def network(name, edges, /, **profiles):
     edges = pd.DataFrame(split(edges), columns=["source", "target"])
     return Network.from_frames(name, edges, pd.DataFrame(profiles) if profiles else None, undirected=True)
 
