@@ -43,7 +43,7 @@ def in_order(pairs: pd.DataFrame, neighbours: tuple[sp.csr_array, sp.csr_array])
     def place(row: int) -> tuple[int, float, int]:
         """An account's second pair waits for everyone's first. A pair's place only ever gets later."""
         reach = min(unreached[side][around(row, side)].sum() for side in (0, 1))
-        return max(asked[side][accounts[row, side]] for side in (0, 1)), -_worth(chance[row], reach), row
+        return max(asked[side][accounts[row, side]] for side in (0, 1)), -float(_worth(chance[row], reach)), row
 
     reach = np.minimum(*(np.diff(neighbours[side].indptr)[accounts[:, side]] for side in (0, 1)))
     queue = sorted((0, -worth, row) for row, worth in enumerate(_worth(chance, reach).tolist()))

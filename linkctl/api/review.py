@@ -3,8 +3,8 @@
 import webbrowser
 from collections import Counter
 from collections.abc import Iterator
-from contextlib import contextmanager
-from dataclasses import dataclass
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, replace
 
 import pandas as pd
 
@@ -73,7 +73,8 @@ def review(
             yield Review(f"{origin}/{guard.token}/", verbs.networks, session)
     finally:
         if session.run and session.running:
-            progress.say("Stopping the run after its current round, and storing the answers given meanwhile")
+            with suppress(OSError):  # the terminal may be gone
+                progress.say("Stopping the run after its current round, and storing the answers given meanwhile")
             session.run.stop()
         for problem in session.problems:
             progress.warn(problem)
@@ -138,7 +139,7 @@ class _StoredPairs:
                 for found, profile in search_accounts(store, whole_network(store, name), part, limit).items()
             }
 
-    def decide(self, pair: Pair, answer: Answer, undo: bool = False) -> None:
+    def decide(self, pair: Pair, answer: Answer, undo: bool) -> None:
         verdict: Verdict = "review" if answer == "yes" else "rejected"
         with self._lookup(write=True) as lookup:
             (take_back if undo else decide)(lookup, *self._accounts(pair), verdict)
@@ -169,4 +170,4 @@ def _options_of(run: RunInfo) -> UiutdcOptions:
     """JSON gave back lists for the tuples."""
     stored = run.options["profiles"]
     profiles = stored | {"pair": tuple(map(tuple, stored["pair"])), "ignore": tuple(stored["ignore"])}
-    return UiutdcOptions(**run.options | {"profiles": ProfileOptions(**profiles)})
+    return replace(UiutdcOptions(**run.options), profiles=ProfileOptions(**profiles))

@@ -28,16 +28,21 @@ def review(
     names = split_pair(pair)
     from linkctl.api.review import review
 
-    # Like Ctrl-C, so that the answers that wait for a run's end are stored.
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
-    with review(names, port=port, open_browser=not no_open, progress=TerminalProgress()) as page:
-        with suppress(KeyboardInterrupt):
-            if as_json:
-                show_json({"url": page.url, "networks": page.networks})
-            else:
-                show(f"Reviewing {' and '.join(page.networks)} at {page.url}")
-            tell("Press Ctrl-C to stop.")
-            while True:
-                time.sleep(3600)
-        tell("")
-    tell(f"Confirmed {page.answers['yes']:,}, rejected {page.answers['no']:,}, skipped {page.answers['skip']:,}.")
+    progress = TerminalProgress()
+    with review(names, port=port, open_browser=not no_open, progress=progress) as page, suppress(KeyboardInterrupt):
+        if as_json:
+            show_json({"url": page.url, "networks": page.networks})
+        else:
+            show(f"Reviewing {' and '.join(page.networks)} at {page.url}")
+        tell("Press Ctrl-C to stop.")
+        _wait_for_interruption()
+    tell(f"\nConfirmed {page.answers['yes']:,}, rejected {page.answers['no']:,}, skipped {page.answers['skip']:,}.")
+
+
+def _wait_for_interruption() -> None:
+    """A kill or a closed terminal acts like Ctrl-C, so that the answers that wait for a run's end are stored."""
+    for each in signal.Signals:
+        if each.name in ("SIGTERM", "SIGHUP") and signal.getsignal(each) == signal.SIG_DFL:
+            signal.signal(each, signal.default_int_handler)
+    while True:
+        time.sleep(3600)

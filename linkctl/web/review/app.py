@@ -14,6 +14,7 @@ from linkctl.web.review.guard import Guard
 from linkctl.web.review.session import Session
 
 FOUND_PER_NETWORK = 20
+STORED_ANSWERS: dict[str, Answer] = {"confirmed": "yes", "rejected": "no"}
 
 pages = Blueprint("pages", __name__)
 
@@ -94,8 +95,7 @@ def _pair_page(pair: Pair | None, asked: bool) -> str:
         return _page("finished.html", check=check)
     why = session.verbs.explain(pair)
     drawing = neighbourhoods(why, lambda account: url_for(".account", network=account.network, id=account.id))
-    answered = session.answers.get(pair) if session.running else None  # otherwise the database knows best
-    answered = {"confirmed": "yes", "rejected": "no"}.get(why.status, answered)
+    answered = session.standing(pair, STORED_ANSWERS.get(why.status))
     return _page("pair.html", why=why, drawing=drawing, asked=asked, answered=answered, check=check)
 
 

@@ -5,6 +5,7 @@ import warnings
 from collections.abc import Callable
 from dataclasses import dataclass
 from itertools import accumulate, zip_longest
+from typing import Any
 
 from markupsafe import Markup
 from matplotlib.axes import Axes
@@ -16,8 +17,9 @@ from linkctl.web.charts import BLUE, GREEN, GREY, INK, MUTED, ORANGE, chart
 from linkctl.web.page import percent
 
 PURPLE = "#8250b5"
-ROWS, FEWEST_ROWS = 15, 5
-WIDTH, ROW_HEIGHT = 9.6, 0.235  # inches
+ROWS = 15
+SIZE = 9.6, 4.6  # inches; always the same, so that the page keeps still from one pair to the next
+FEWEST_ROWS = 12  # fewer leave a margin above and below
 GAP = 1.25  # rows between two groups, for a heading
 LABEL_WIDTH = 26  # in narrow characters
 # Across the left half, from 0 at its edge to 0.5 in the middle. The right half is its mirror image.
@@ -34,7 +36,7 @@ Cell = AccountRef | Bundle | None
 
 @dataclass(frozen=True)
 class Row:
-    cells: tuple[Cell, Cell]
+    cells: tuple[Cell, ...]  # left and right
     link: Link | None = None
 
 
@@ -54,9 +56,7 @@ def neighbourhoods(why: PairExplanation, address: Callable[[AccountRef], str]) -
     height = sum(len(group.rows) + GAP for group in groups)
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")  # the browser does
-        return chart(
-            lambda axes: _draw(axes, groups, height, address), (WIDTH, ROW_HEIGHT * max(height, FEWEST_ROWS) + 0.1)
-        )
+        return chart(lambda axes: _draw(axes, groups, height, address), SIZE)
 
 
 def _groups(why: PairExplanation) -> list[Group]:
@@ -114,8 +114,9 @@ def _draw(axes: Axes, groups: list[Group], height: float, address: Callable[[Acc
 def _join(axes: Axes, row: Row, y: float) -> None:
     """Solid for a known pair, and dashed with its probability for an inferred one."""
     inferred = row.link is not None and row.link.origin == "inferred"
-    style = {"dashes": (3, 2)} if inferred else {}
-    axes.plot([COLUMN, 1 - COLUMN], [y, y], color=GREEN, lw=1.2 if row.link else 4, alpha=0.7, **style)
+    axes.plot(
+        [LABEL, 1 - LABEL], [y, y], color=GREEN, lw=1.2 if row.link else 4, alpha=0.7, ls="--" if inferred else "-"
+    )
     if row.link:
         how = {"seed": "seed", "review": "confirmed"}.get(row.link.origin, "inferred")
         _label(axes, 0.5, y, percent(row.link.probability) if row.link.probability else how, "center", GREEN, size=8)
@@ -140,7 +141,7 @@ def _neighbour(
         _label(axes, label, y, _shortened(cell.name or cell.id), align, INK, url=address(cell))
 
 
-def _label(axes: Axes, x: float, y: float, text: str, align: str, colour: str, **style: object) -> None:
+def _label(axes: Axes, x: float, y: float, text: str, align: str, colour: str, **style: Any) -> None:
     backing = {"facecolor": "white", "edgecolor": "none", "pad": 2.5}
     axes.text(x, y, text, ha=align, va="center_baseline", color=colour, bbox=backing, **style)
 

@@ -1,13 +1,11 @@
 """One person's sitting: what was answered, what comes next, and the run in the background."""
 
 from collections import Counter
-from collections.abc import Callable
 from dataclasses import dataclass
-from functools import partial
-from threading import RLock
+from threading import Lock
 from typing import Literal
 
-from linkctl.model.errors import LinkctlError
+from linkctl.model.errors import InputError, LinkctlError
 from linkctl.web.review.answers import Agenda, Answer, Pair, work_through
 from linkctl.web.review.run import BackgroundRun
 from linkctl.web.review.verbs import Verbs
@@ -27,14 +25,14 @@ class Session:
 
     def __init__(self, verbs: Verbs) -> None:
         self.verbs = verbs
-        self.lock = RLock()
+        self.lock = Lock()
         self.answers: dict[Pair, Answer] = {}  # oldest first
         self.unused: set[Pair] = set()  # decided since the last run began
         self.problems: list[str] = []  # for the next page to show
         self.run: BackgroundRun | None = None
         self.running = False
         # A run is the database's one writer, so the answers given meanwhile wait for its end.
-        self.waiting: list[Callable[[], object]] = []
+        self._waiting: list[tuple[Pair, Answer, bool]] = []
         self._version: object = None
         self._agendas: dict[Mode, Agenda] = {}
 
@@ -50,17 +48,21 @@ class Session:
         high = self.verbs.precision_interval(right + tally["skip"], tally.total())[1]
         return SpotCheck(tally, right / judged, (low, high))
 
+    def standing(self, pair: Pair, stored: Answer | None) -> Answer | None:
+        """The pair's decision once the waiting ones are stored."""
+        for waiting, answer, undo in reversed(self._waiting):
+            if waiting == pair:
+                return None if undo else answer
+        return stored
+
     def answer(self, pair: Pair, answer: Answer) -> None:
-        if answer != "skip":
-            if self.running:
-                self.waiting.append(partial(self._store_late, pair, answer))
-            else:
-                self.verbs.decide(pair, answer)
-            self.unused.add(pair)
-        elif self.answers.get(pair, "skip") != "skip":
+        if answer == "skip":
+            self.answers.setdefault(pair, answer)
             return
+        self._decide(pair, answer, undo=False)
         self.answers.pop(pair, None)
         self.answers[pair] = answer
+        self.unused.add(pair)
 
     def undo(self) -> Pair | None:
         """Take back the latest answer, and return its pair."""
@@ -72,11 +74,11 @@ class Session:
 
     def take_back(self, pair: Pair, answer: Answer) -> None:
         if answer != "skip":
-            if self.running:
-                self.waiting.append(partial(self.verbs.decide, pair, answer, undo=True))
-            else:
-                self.verbs.decide(pair, answer, undo=True)
-            self.unused ^= {pair}
+            try:
+                self._decide(pair, answer, undo=True)
+                self.unused ^= {pair}
+            except InputError as error:  # it was changed elsewhere, and must not block the earlier answers' undo
+                self.problems.append(str(error))
         self.answers.pop(pair, None)
 
     def link_again(self) -> None:
@@ -84,22 +86,22 @@ class Session:
             self.running, self.unused = True, set()
             self.run = BackgroundRun(self.verbs.link, self._after_run)
 
+    def _decide(self, pair: Pair, answer: Answer, undo: bool) -> None:
+        if self.running:
+            self._waiting.append((pair, answer, undo))
+        else:
+            self.verbs.decide(pair, answer, undo)
+
     def _after_run(self) -> None:
         with self.lock:
-            for write in self.waiting:
+            for pair, answer, undo in self._waiting:
                 try:
-                    write()
+                    self.verbs.decide(pair, answer, undo)
                 except LinkctlError as error:
-                    self.problems.append(f"An answer given during the run was not stored. {error}")
-            self.waiting, self.running = [], False
-
-    def _store_late(self, pair: Pair, answer: Answer) -> None:
-        try:
-            self.verbs.decide(pair, answer)
-        except LinkctlError:
-            self.answers.pop(pair, None)
-            self.unused.discard(pair)
-            raise
+                    self.problems.append(f"Your answer on {pair[0]} and {pair[1]} was not stored. {error}")
+                    self.answers.pop(pair, None)
+                    self.unused.discard(pair)
+            self._waiting, self.running = [], False
 
     def _agenda(self, mode: Mode) -> Agenda:
         if not self.running and (version := self.verbs.version()) != self._version:

@@ -28,7 +28,7 @@ class Verbs(Protocol):
     def search(self, text: str, limit: int) -> dict[AccountRef, list[str]]:
         """Up to `limit` accounts of each network, with their profile values."""
 
-    def decide(self, pair: Pair, answer: Answer, undo: bool = False) -> None:
+    def decide(self, pair: Pair, answer: Answer, undo: bool) -> None:
         """Store a yes or no, or take it back."""
 
     def link(self, progress: Progress) -> str:

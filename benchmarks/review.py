@@ -1,0 +1,93 @@
+"""How many right links do 100 answers gain, in review order and about random accounts' best candidates?
+
+TASK is a folder with a.csv, b.csv, seeds.csv and truth.csv. No database is used. The first repeat starts from the
+task's own seeds, and each further one from as many drawn at random from the known pairs.
+
+Both arms are answered alike: yes to a pair in the truth, no where the truth gives either account another partner,
+and skip where it says nothing. A skip uses up a question. A pair with an account that was just confirmed is not asked.
+"""
+
+import argparse
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from linkctl.loaders.networks import read_network
+from linkctl.loaders.seeds import read_pairs
+from linkctl.model.matching import Matches, Task
+from linkctl.model.options import UiutdcOptions
+from linkctl.pipeline.metrics import judge, pairs_frame
+from linkctl.pipeline.questions import in_order, open_questions
+from linkctl.pipeline.uiutdc import uiutdc
+
+Pair = tuple[int, int]
+OPTIONS = UiutdcOptions(rounds=None)  # those of `linkctl link`
+
+
+def splits(folder: Path, repeats: int) -> Iterator[tuple[Task, pd.DataFrame]]:
+    a, b = (read_network(name, folder / f"{name}.csv")[0] for name in "ab")
+    seeds, truth = (read_pairs(folder / f"{name}.csv", a, b)[0] for name in ("seeds", "truth"))
+    known = np.concatenate([seeds, truth])
+    for repeat in range(repeats):
+        drawn = np.random.default_rng(repeat).permutation(known) if repeat else known
+        yield Task(a, b, drawn[: len(seeds)]), pairs_frame(drawn[len(seeds) :])
+
+
+def at_random(matches: Matches, repeat: int) -> Iterator[Pair]:
+    """The best candidate of each account of either network that has one, in a random order."""
+    ranked = matches.candidates.sort_values("score", ascending=False, kind="stable")
+    best = pd.concat([ranked.drop_duplicates(side) for side in "ab"]).sample(frac=1, random_state=repeat)
+    return best[["a", "b"]].drop_duplicates().itertuples(index=False, name=None)
+
+
+def answer(questions: Iterable[Pair], truth: pd.DataFrame, count: int) -> dict[str, list[Pair]]:
+    partner, partnered = dict(zip(truth["a"], truth["b"], strict=True)), set(truth["b"])
+    answers: dict[str, list[Pair]] = {"yes": [], "no": [], "skip": []}
+    for a, b in questions:
+        if any(a == confirmed[0] or b == confirmed[1] for confirmed in answers["yes"]):
+            continue
+        answers["yes" if partner.get(a) == b else "no" if a in partner or b in partnered else "skip"].append((a, b))
+        if sum(map(len, answers.values())) == count:
+            break
+    return answers
+
+
+def tally(matches: Matches, truth: pd.DataFrame) -> tuple[int, int]:
+    """How many inferred links are right, and how many the truth shows to be wrong."""
+    links = judge(matches.links, truth)
+    return int(links["right"].sum()), int((links["judged"] & ~links["right"]).sum())
+
+
+def link_again(task: Task, before: Matches, truth: pd.DataFrame, answers: dict[str, list[Pair]]) -> dict[str, int]:
+    """`gain` counts the confirmed pairs as right links, so confirming a link that was already written gains nothing."""
+    answered = replace(task, seeds=np.array([*task.seeds, *answers["yes"]]), rejected=np.array(answers["no"]))
+    (right, wrong), (right_after, wrong_after) = tally(before, truth), tally(uiutdc(answered, OPTIONS), truth)
+    gain = right_after + len(answers["yes"]) - right
+    counts = {kind: len(pairs) for kind, pairs in answers.items()}
+    return counts | {"right before": right, "gain": gain, "wrong before": wrong, "wrong after": wrong_after}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("task", type=Path, metavar="TASK")
+    parser.add_argument("--repeats", type=int, default=3)
+    parser.add_argument("--questions", type=int, default=100)
+    arguments = parser.parse_args()
+    rows = []
+    for repeat, (task, truth) in enumerate(splits(arguments.task, arguments.repeats)):
+        before = uiutdc(task, OPTIONS)
+        orders = {"review": in_order(*open_questions(task, before)), "random": at_random(before, repeat)}
+        for order, questions in orders.items():
+            answers = answer(questions, truth, arguments.questions)
+            rows.append({"repeat": repeat, "order": order} | link_again(task, before, truth, answers))
+    table = pd.DataFrame(rows)
+    gain = table.groupby("order")["gain"].mean()
+    print(table.to_string(index=False))
+    print(f"\nMean gain in right links: {gain['review']:.1f} in review order, {gain['random']:.1f} at random")
+
+
+if __name__ == "__main__":
+    main()
