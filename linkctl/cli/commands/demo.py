@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 import typer
 
 from linkctl.cli.output import JsonOption, TerminalProgress, show, show_json, show_table
-from linkctl.cli.summary import LINKS_QUERY, show_browser
+from linkctl.cli.summary import show_browser
 
 if TYPE_CHECKING:
     from linkctl.api.demo import DemoResult
@@ -13,6 +13,9 @@ if TYPE_CHECKING:
 app = typer.Typer()
 
 NEXT_STEPS = (
+    ("linkctl browse", "see the links drawn"),
+    ("linkctl explain NETWORK:ID", "why one of the accounts above is linked"),
+    ("linkctl review", "decide the doubtful pairs"),
     ("linkctl export links links.csv", "save the links"),
     ("linkctl report report.html", "a page on how far to trust them"),
     ("linkctl db stop", "stop the database"),
@@ -37,7 +40,7 @@ def demo(as_json: JsonOption = False) -> None:
     _show_scores(result)
     if result.browser_url:
         show_browser(result.browser_url, Workspace.managed(result.home))
-        show(f"  To see the links: {LINKS_QUERY}\n")
+        show()
     current = Workspace()
     needs = [f"set LINKCTL_HOME={result.home}"] * (result.home != current.home)
     needs += ["unset NEO4J_URI"] * bool(current.connection)
