@@ -48,9 +48,14 @@ class Copy:
         free = self.free[0][i] & self.free[1][j]
         return view, i[free], j[free]
 
+    def adopt(self, belief: sp.csr_array) -> None:
+        """Start from these beliefs, where they concern free accounts."""
+        a_free, b_free = (sp.diags_array(free.astype(np.float32)) for free in self.free)
+        self.belief = _pruned(a_free @ belief @ b_free)
+
     def believe(self, contest: Contest, chance: np.ndarray) -> None:
         fresh = contest.matrix(contest.settle(BOLDNESS, SHARPNESS)[0])
-        self.belief = pruned((1 - DAMPING) * fresh + DAMPING * self.belief if self.belief.nnz else fresh)
+        self.belief = _pruned((1 - DAMPING) * fresh + DAMPING * self.belief if self.belief.nnz else fresh)
         self.reports = [*self.reports, contest.matrix(chance)][-REPORTED_STEPS:]
 
     def examine(self, contest: Contest, chance: np.ndarray, available: np.ndarray) -> list[Exam]:
@@ -58,10 +63,14 @@ class Copy:
 
     def report(self) -> sp.csr_array:
         """Each pair's probability, averaged over the last steps."""
-        return sum(self.reports[1:], self.reports[0]) / len(self.reports)
+        return total(self.reports) / len(self.reports)
 
 
-def pruned(belief: sp.csr_array) -> sp.csr_array:
+def total(matrices: list[sp.csr_array]) -> sp.csr_array:
+    return sum(matrices[1:], matrices[0])
+
+
+def _pruned(belief: sp.csr_array) -> sp.csr_array:
     belief.data = np.where(belief.data < SMALLEST_BELIEF, 0, np.minimum(belief.data, LARGEST_BELIEF)).astype(np.float32)
     belief.eliminate_zeros()
     return belief

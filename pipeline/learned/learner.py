@@ -7,7 +7,8 @@ from linkctl.model.matching import Task, no_pairs
 from linkctl.pipeline.blocking import Blocking
 from linkctl.pipeline.learned.bias import Disguises, hub_bias
 from linkctl.pipeline.learned.contest import Contest, untrained_scorer
-from linkctl.pipeline.learned.copies import Copy, pruned
+from linkctl.pipeline.learned.copies import Copy, total
+from linkctl.pipeline.learned.ensemble import average, disagreement, sharpened
 from linkctl.pipeline.learned.exam import Exam
 from linkctl.pipeline.learned.graph import prepare_graphs
 from linkctl.pipeline.learned.overlap import starting_shares, updated_shares
@@ -20,8 +21,8 @@ FEWEST_SEEDS = 12
 COPIES = 4
 # More hidden seeds teach little more. Where one or two copies can spare this many, no further copy is run.
 ENOUGH_HIDDEN = 2000
-PROPOSALS, FINAL_PROPOSALS = 16, 32
-FINAL_SHARE = 0.35
+PROPOSALS, FINAL_PROPOSALS = 16, 24
+FINAL_STEPS = 2
 LINEAR_DECAY, HIDDEN_DECAY = 2.0, 6.0
 # Growth, per step, in the number of pairs found: above the first it is still spreading, below the second it is over.
 FAST_GROWTH, LEAST_GROWTH = 0.1, 0.015
@@ -65,20 +66,16 @@ class Learner:
         return steps >= (MOST_STEPS if unfinished else 3)
 
     def probabilities(self) -> sp.csr_array:
-        """The copies' average. A pair counts only in the copies that knew neither of its accounts."""
-        reports = [copy.report() for copy in self.copies]
-        total = sum(reports[1:], reports[0]).tocoo()
-        voters = sum(copy.free[0][total.row] & copy.free[1][total.col] for copy in self.copies)
-        return sp.csr_array((total.data / voters, total.coords), total.shape, np.float32)
+        return sharpened(average(self.copies), disagreement(self.copies))
 
     def finish(self, blocking: Blocking) -> tuple[sp.csr_array, Contest]:
-        """Blend the copies with a wider look that knows every seed and starts from what they believe together."""
+        """Blend the copies with one that knows every seed and starts from what they believe together."""
         whole = self._copy(self.task.seeds, no_pairs(), len(self.copies))
-        a_free, b_free = (sp.diags_array(free.astype(np.float32)) for free in whole.free)
-        beliefs = [copy.known + copy.belief for copy in self.copies]
-        whole.belief = pruned(a_free @ sum(beliefs[1:], beliefs[0]) @ b_free / len(beliefs))
-        contest = Contest(*whole.look(blocking, FINAL_PROPOSALS), self.scorer)
-        return (1 - FINAL_SHARE) * self.probabilities() + FINAL_SHARE * contest.matrix(contest.settle()[0]), contest
+        whole.adopt(total([copy.known + copy.belief for copy in self.copies]) / len(self.copies))
+        for _ in range(FINAL_STEPS):
+            contest = Contest(*whole.look(blocking, FINAL_PROPOSALS), self.scorer)
+            whole.believe(contest, contest.settle()[0])
+        return sharpened((average(self.copies) + whole.report()) / 2, disagreement(self.copies)), contest
 
     def _growing(self, rate: float) -> bool:
         return len(self.found) < 3 or self.found[-1] > (1 + rate) ** 2 * self.found[-3]
