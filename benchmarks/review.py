@@ -73,7 +73,7 @@ def link_again(task: Task, before: Matches, truth: pd.DataFrame, answers: dict[s
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("task", type=Path, metavar="TASK")
-    parser.add_argument("--repeats", type=int, default=3)
+    parser.add_argument("--repeats", type=int, default=7)
     parser.add_argument("--questions", type=int, default=100)
     arguments = parser.parse_args()
     rows = []
@@ -84,9 +84,9 @@ def main() -> None:
             answers = answer(questions, truth, arguments.questions)
             rows.append({"repeat": repeat, "order": order} | link_again(task, before, truth, answers))
     table = pd.DataFrame(rows)
-    gain = table.groupby("order")["gain"].mean()
-    print(table.to_string(index=False))
-    print(f"\nMean gain in right links: {gain['review']:.1f} in review order, {gain['random']:.1f} at random")
+    print(table.to_string(index=False), end="\n\n")
+    print(table.drop(columns="repeat").groupby("order").mean().round(1).to_string(), end="\n\n")
+    print("Standard error of the mean gain:", table.groupby("order")["gain"].sem().round(1).to_dict())
 
 
 if __name__ == "__main__":

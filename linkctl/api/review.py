@@ -4,18 +4,17 @@ import webbrowser
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import pandas as pd
 
 from linkctl.api.decisions import Verdict, decide, take_back
 from linkctl.api.explain import explain_pair
 from linkctl.api.tasks import check_written, choose_pair
-from linkctl.api.uiutdc import uiutdc
+from linkctl.api.uiutdc import options_of, uiutdc
 from linkctl.api.workspace import Workspace
 from linkctl.model.errors import InputError
 from linkctl.model.explanation import AccountRef, PairExplanation
-from linkctl.model.options import ProfileOptions, UiutdcOptions
 from linkctl.model.progress import SILENT, Progress
 from linkctl.pipeline.findings import wilson_interval
 from linkctl.pipeline.questions import POOL, SURE, in_order
@@ -147,7 +146,7 @@ class _StoredPairs:
     def link(self, progress: Progress) -> str:
         with self._lookup() as lookup:
             before = self.last_run(lookup)
-        after = uiutdc(_options_of(before), self.networks, workspace=self.workspace, progress=progress).run
+        after = uiutdc(options_of(before), self.networks, workspace=self.workspace, progress=progress).run
         assert after is not None
         total = after.seeds + (after.links or 0)
         change = total - before.seeds - (before.links or 0)
@@ -164,10 +163,3 @@ class _StoredPairs:
     def _lookup(self, write: bool = False) -> Iterator[Lookup]:
         with self.workspace.store(write=write) as store:
             yield Lookup(store)
-
-
-def _options_of(run: RunInfo) -> UiutdcOptions:
-    """JSON gave back lists for the tuples."""
-    stored = run.options["profiles"]
-    profiles = stored | {"pair": tuple(map(tuple, stored["pair"])), "ignore": tuple(stored["ignore"])}
-    return replace(UiutdcOptions(**run.options), profiles=ProfileOptions(**profiles))

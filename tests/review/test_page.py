@@ -9,12 +9,13 @@ from linkctl.api import review as verb
 from linkctl.api.decisions import confirm, decisions
 from linkctl.api.review import review
 from linkctl.api.tasks import read_task
-from linkctl.api.uiutdc import uiutdc
+from linkctl.api.uiutdc import options_of, uiutdc
 from linkctl.model.errors import InputError
 from linkctl.model.matching import Matches
 from linkctl.model.options import ProfileOptions, UiutdcOptions
 from linkctl.pipeline.questions import in_order, open_questions
 from linkctl.store.results import INFERRED_LINKS, candidates_of, read_pairs, read_sides
+from linkctl.store.runs import list_runs
 from tests.store.helpers import LEFT, RIGHT, SEEDS, load, network, save
 
 MARKUP = "<img src=x onerror=alert(1)>$\\x$"
@@ -150,14 +151,8 @@ def test_linking_again_keeps_the_options_and_the_answers_given_meanwhile(page, w
         expect(page.locator("#run.running")).to_have_count(0, timeout=60_000)
         assert "of which 4 are known" in page.inner_text("#run")
     assert [row[0] for row in decided(workspace)] == ["confirmed", "confirmed"]
-    assert uiutdc_options(workspace) == options
-
-
-def uiutdc_options(workspace):
-    from linkctl.store.runs import list_runs
-
     with workspace.store() as store:
-        return verb._options_of(list_runs(store)[0])
+        assert options_of(list_runs(store)[0]) == options
 
 
 def local_client(url):
