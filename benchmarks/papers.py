@@ -7,15 +7,13 @@ Seconds are CPU seconds, scoring included.
 import argparse
 import sys
 import time
-from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
+from harness import load, show
 
-from linkctl.loaders.networks import read_network
-from linkctl.loaders.seeds import read_pairs
 from linkctl.model.matching import Task
 from linkctl.pipeline.analyses import degree_agreement, neighbourhood_overlap
 from linkctl.pipeline.evaluation import Split, draw_splits, run_trial, summarise
@@ -48,13 +46,6 @@ VARIANTS = {
 }
 
 
-def load(folder: Path) -> tuple[Task, np.ndarray]:
-    """A task with its own seeds, and its other known pairs."""
-    a, b = (read_network(name, folder / f"{name}.csv")[0] for name in "ab")
-    seeds, truth = (read_pairs(folder / f"{name}.csv", a, b)[0] for name in ("seeds", "truth"))
-    return Task(a, b, seeds), truth
-
-
 def measure(task: Task, splits: list[Split], methods: list[str], top: int) -> pd.DataFrame:
     rows = []
     for name in methods:
@@ -64,12 +55,6 @@ def measure(task: Task, splits: list[Split], methods: list[str], top: int) -> pd
             rows.append(trial.row() | {"seconds": time.process_time() - started})
             print(f"{name}, {len(split.seeds)} seeds: {rows[-1]['seconds']:.0f} s", file=sys.stderr)
     return summarise(pd.DataFrame(rows))
-
-
-def show(title: str, header: list, rows: Iterable[Iterable]) -> None:
-    print(f"\n## {title}\n")
-    for row in (header, ["---"] * len(header), *rows):
-        print("|", " | ".join(f"{cell:.3f}" if isinstance(cell, float) else str(cell) for cell in row), "|")
 
 
 def tables(options: argparse.Namespace) -> None:
