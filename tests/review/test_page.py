@@ -78,7 +78,8 @@ def test_rivals_search_and_neighbours_lead_to_pairs_and_text_stays_text(page, se
     page.click("a.rival")
     assert shown(page) == ["Fern", "t"]
     assert "山田 太郎" in page.text_content("#neighbours")
-    page.click("#neighbours a >> text=img src")
+    with page.expect_navigation():
+        page.click("#neighbours a >> text=img src")
     assert (shown(page), page.locator("button.yes").count()) == ([MARKUP, "m"], 0)  # a seed needs no answer
     page.keyboard.press("/")
     page.keyboard.type("ONERROR")  # its N is no answer

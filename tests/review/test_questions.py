@@ -51,4 +51,5 @@ def test_a_hub_is_drawn_in_a_few_rows_that_add_up():
     why = PairExplanation(account, account, "tie", "", 0.5, None, [], [], [], hub, hub, [], [], [])
     drawing = neighbourhoods(why, lambda account: f"/{account.id}")
     assert drawing.count("<a ") == 2 * (7 + 3 + 2)
+    assert "target=" not in drawing
     assert [drawing.count(f">{count:,} more<") for count in (1000 - 7, 2000 - 3, 3000 - 2)] == [2, 2, 2]

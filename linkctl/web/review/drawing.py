@@ -56,7 +56,8 @@ def neighbourhoods(why: PairExplanation, address: Callable[[AccountRef], str]) -
     height = sum(len(group.rows) + GAP for group in groups)
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")  # the browser does
-        return chart(lambda axes: _draw(axes, groups, height, address), SIZE)
+        svg = chart(lambda axes: _draw(axes, groups, height, address), SIZE)
+    return Markup(str(svg).replace(' target="_blank">', ">"))  # matplotlib's links would open a new tab
 
 
 def _groups(why: PairExplanation) -> list[Group]:
