@@ -48,6 +48,12 @@ def with_profiles(old: Network, profiles: pd.DataFrame, replace: bool) -> Networ
     return Network.from_frames(old.name, _edges(old), overlaid(under, profiles), old.undirected)
 
 
+def without(network: Network, gone: np.ndarray) -> Network:
+    """Leave out the accounts that `gone` marks, with their edges."""
+    edges = _edges(network)[~(gone[network.source] | gone[network.target])]
+    return Network.from_frames(network.name, edges, _profiles(network)[~gone], network.undirected)
+
+
 def overlaid(under: pd.DataFrame, over: pd.DataFrame) -> pd.DataFrame:
     """Two profile tables as one. Where both have a value for an account, that of `over` stands."""
     ids, titles = under.index.astype("str").union(over.index.astype("str")), under.columns.union(over.columns)

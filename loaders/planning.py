@@ -20,6 +20,7 @@ from linkctl.model.network import Network
 from linkctl.store import accounts as stored_accounts
 from linkctl.store import networks as stored_networks
 from linkctl.store.database import Store
+from linkctl.store.erased import Blocklist
 from linkctl.store.known import PAIR, read_known
 from linkctl.store.loading import check_load
 from linkctl.store.registry import NetworkInfo, check_names, list_networks, unfinished
@@ -36,6 +37,7 @@ class Request:
     undirected: bool
     replace: bool
     options: ReadOptions
+    erased: Mapping[str, Blocklist] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -94,7 +96,7 @@ def _plan_network(store: Store | None, info: NetworkInfo | None, name: str, requ
             return NetworkPlan(None, sources)
 
     read, reports = read_network(name, source, accounts, undirected=request.undirected, options=request.options)
-    network = read
+    network = read = _without_erased(read, request, reports[0])
     if store and info and info.fingerprint and (not request.replace or (accounts is None and info.columns)):
         old = stored_networks.read_network(store, name)
         network = merging.replaced(old, read) if request.replace else merging.merged(old, read)
@@ -115,7 +117,18 @@ def _plan_profiles(store: Store | None, info: NetworkInfo | None, name: str, req
     old = stored_networks.read_network(store, name)
     options = request.options.beside_edges() if request.networks else request.options
     profiles, report = read_accounts(name, request.accounts[name], old.ids, options)
-    return NetworkPlan(merging.with_profiles(old, profiles, request.replace), info.sources, [report])
+    network = _without_erased(merging.with_profiles(old, profiles, request.replace), request, report)
+    return NetworkPlan(network, info.sources, [report])
+
+
+def _without_erased(network: Network, request: Request, report: Report) -> Network:
+    if network.name not in request.erased:
+        return network
+    gone = request.erased[network.name].holds(network.ids.tolist())
+    if not gone.any():
+        return network
+    report.notes.append(f"left out {gone.sum():,} erased account{'s' * int(gone.sum() > 1)}, with edges and profile")
+    return merging.without(network, gone)
 
 
 def _plan_seeds(

@@ -1,10 +1,14 @@
-"""Start and stop the managed database. No other server is ever started or stopped."""
+"""Start, stop and rewrite the managed database. No other server is ever started or stopped."""
 
 from dataclasses import dataclass
 from pathlib import Path
 
 from linkctl.api.workspace import Workspace
+from linkctl.model.errors import InputError
 from linkctl.model.progress import SILENT, Progress
+from linkctl.server.rewriting import rewriting
+from linkctl.store.copying import Copied, copy_database
+from linkctl.store.database import open_store
 
 
 @dataclass(frozen=True)
@@ -29,6 +33,24 @@ def stop_database(*, workspace: Workspace | None = None) -> list[Path]:
     """Stop the workspace's managed database and the demo's beside it. Return the folders of those that were running."""
     workspace = workspace or Workspace()
     return [each.home for each in (workspace, demo_annex(workspace)) if each.server.stop()]
+
+
+def rewrite_database(*, workspace: Workspace | None = None, progress: Progress = SILENT) -> Copied:
+    """Replace the managed database's files and logs with new ones, which hold no deleted value.
+
+    Every node, relationship, index and login is kept. The database is stopped meanwhile, and left stopped.
+    """
+    workspace = workspace or Workspace()
+    if workspace.connection:
+        raise InputError(
+            "NEO4J_URI names another server, and linkctl rewrites only its managed one. "
+            "On that server, copy the data into a new database, then delete the old one with its logs and backups."
+        )
+    if workspace.server.running() or not workspace.is_used():
+        with workspace.used_store(progress, write=True):  # refuses while another command is writing
+            pass
+    with rewriting(workspace.server, progress) as (old, new), open_store(old) as source, open_store(new) as target:
+        return copy_database(source, target, progress)
 
 
 def demo_annex(workspace: Workspace) -> Workspace:

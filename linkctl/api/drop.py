@@ -3,6 +3,7 @@
 import dataclasses
 from dataclasses import dataclass
 
+from linkctl.api.identities import refresh_people
 from linkctl.api.workspace import Workspace
 from linkctl.model.progress import SILENT, Progress
 from linkctl.store.dropping import drop_network
@@ -30,4 +31,8 @@ def drop(
         origins = known.loc[(known["network_a"] == name) | (known["network_b"] == name), "origin"]
         seeds = int((origins == "seed").sum())
         dropped = Dropped(name, info.accounts, info.edges, seeds, len(origins) - seeds)
-        return dropped if dry_run else dataclasses.replace(dropped, markers=drop_network(store, info, progress))
+        if dry_run:
+            return dropped
+        markers = drop_network(store, info, progress)
+        refresh_people(store, progress=progress)
+        return dataclasses.replace(dropped, markers=markers)

@@ -7,13 +7,12 @@ import numpy as np
 import pandas as pd
 
 from linkctl.api.tables import candidates_table
-from linkctl.api.tasks import build_task, choose_pair, read_inferred, save_matches
+from linkctl.api.tasks import build_task, choose_pair, read_chained, read_inferred, save_matches
 from linkctl.api.workspace import Workspace
 from linkctl.model.ifn_options import IfnUilOptions
 from linkctl.model.matching import Task, no_pairs
 from linkctl.model.progress import SILENT, Progress
 from linkctl.store.database import Store
-from linkctl.store.known import read_known
 from linkctl.store.networks import read_network
 from linkctl.store.registry import list_networks, whole_network
 from linkctl.store.runs import RunInfo
@@ -63,7 +62,7 @@ def _tasks(store: Store, pair: tuple[str, str] | None) -> list[Task]:
     loaded = sorted(list_networks(store))
     jointly = pair is None and len(loaded) > 2
     names = [whole_network(store, name).name for name in loaded] if jointly else choose_pair(store, pair)
-    known = read_known(store)
+    known = read_chained(store)
     return [build_task(a, b, known) for a, b in combinations([read_network(store, name) for name in names], 2)]
 
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from os import PathLike
 from typing import Any, TypeAlias
 
+from linkctl.api.identities import refresh_people
 from linkctl.api.workspace import Workspace
 from linkctl.loaders.files import stem
 from linkctl.loaders.networks import NetworkSource
@@ -19,6 +20,7 @@ from linkctl.model.progress import SILENT, Progress
 from linkctl.store.database import Store
 from linkctl.store.demo import demo_networks, remove_demo
 from linkctl.store.difference import Changes
+from linkctl.store.erased import read_blocklists
 from linkctl.store.known import add_seeds, remove_seeds
 from linkctl.store.loading import check_load, plan_changes, write_network
 from linkctl.store.networks import fingerprint
@@ -104,6 +106,7 @@ def ingest(
     if plan and dry_run:
         return _outcome(plan, _first_changes(plan), dry_run)
     with workspace.store(progress, write=not dry_run) as store:
+        request = dataclasses.replace(request, erased=read_blocklists(store, [*named, *profiles]))
         if list_networks(store) and not _displaces_demo(store, request):
             plan = make_plan(store, request)
             return _outcome(plan, _foresee(store, plan) if dry_run else _write(store, plan, progress), dry_run)
@@ -189,6 +192,8 @@ def _write(store: Store, plan: Plan, progress: Progress) -> dict[str, Changes]:
         }
         if seeds:
             add_seeds(store, seeds.added)
+    if any(each.accounts_removed for each in changes.values()) or (seeds and len(seeds.added) + len(seeds.removed)):
+        refresh_people(store, progress=progress)
     return changes
 
 

@@ -1,11 +1,19 @@
 """The whole job in one call, with a database or without one."""
 
+import dataclasses
 from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cache
+from itertools import combinations
 from pathlib import Path
 
-from linkctl.api.ingest import Ingested, Networks, Query, ingest
-from linkctl.api.tasks import build_task
-from linkctl.api.uiutdc import LinkResult, describe, match, uiutdc
+import pandas as pd
+
+from linkctl.api.identities import save_people
+from linkctl.api.ingest import Networks, Query, ingest
+from linkctl.api.tables import identities_table, stacked
+from linkctl.api.tasks import build_task, choose_louvain, choose_pairs, read_chained, save_matches
+from linkctl.api.uiutdc import LinkResult, describe, match
 from linkctl.api.workspace import Workspace
 from linkctl.loaders.networks import NetworkSource
 from linkctl.loaders.options import DETECT, ReadOptions
@@ -13,13 +21,43 @@ from linkctl.loaders.planning import Request, make_plan
 from linkctl.loaders.tables import TableSource
 from linkctl.loaders.writing import write_table, writer_for
 from linkctl.model.errors import InputError
+from linkctl.model.matching import Estimate, Louvain, Matches, Task
 from linkctl.model.options import UiutdcOptions
 from linkctl.model.progress import SILENT, Progress
 from linkctl.pipeline.communities import local_louvain
+from linkctl.pipeline.people.grouping import group, with_chains
+from linkctl.pipeline.people.naming import name_people
+from linkctl.pipeline.people.passes import Pair, all_links, link_pairs, without_conflicts
+from linkctl.store.browser import browser_url
 from linkctl.store.known import as_seeds
+from linkctl.store.networks import read_network
 from linkctl.store.registry import check_name
 
 AS_MANY_AS_HELP = UiutdcOptions(rounds=None)
+
+
+@dataclass(frozen=True, eq=False)
+class Linked:
+    """Each table has one column per network, named after it and missing where a row has no account there."""
+
+    pairs: list[LinkResult]  # one for every two networks
+    identities: pd.DataFrame  # a row for each person, with `identity`
+    merges: int = 0  # of identities that were stored before
+    splits: int = 0
+
+    @property
+    def links(self) -> pd.DataFrame:
+        """With `probability` and `origin`. The known pairs are among them."""
+        return stacked([pair.links for pair in self.pairs])
+
+    @property
+    def candidates(self) -> pd.DataFrame:
+        return stacked([pair.candidates for pair in self.pairs])
+
+    @property
+    def estimate(self) -> Estimate | None:
+        """For two networks. With more, each of `pairs` has its own."""
+        return self.pairs[0].estimate if len(self.pairs) == 1 else None
 
 
 def link(
@@ -35,16 +73,17 @@ def link(
     out: str | Path | None = None,
     workspace: Workspace | None = None,
     progress: Progress = SILENT,
-) -> LinkResult:
-    """Load what is given, as `ingest` does, link two networks with UIUTDC, and write the links to `out`.
+) -> Linked:
+    """Load what is given, as `ingest` does, link with UIUTDC, group the accounts, and write the links to `out`.
 
-    By default it runs as many rounds as help. Options of your own keep that with `rounds=None`.
+    It links every two networks, unless `pair` picks two. By default it runs as many rounds as help.
+    Options of your own keep that with `rounds=None`.
     """
     workspace = workspace or Workspace()
     if out is not None:
         writer_for(out)
     if networks or accounts or seeds is not None:
-        loaded = ingest(
+        ingest(
             networks,
             seeds,
             accounts=accounts,
@@ -54,17 +93,38 @@ def link(
             workspace=workspace,
             progress=progress,
         )
-        pair = pair or pair_loaded(loaded)
-    result = uiutdc(options, pair, workspace=workspace, progress=progress)
+    with workspace.used_store(progress, write=True) as store:
+        pairs, known = choose_pairs(store, pair), read_chained(store)
+        stored = {name: read_network(store, name) for name in sorted({*sum(pairs, ())})}
+        tasks = {(a, b): build_task(stored[a], stored[b], known) for a, b in pairs}
+        louvain, engine = choose_louvain(store, progress)
+        results, url = [], browser_url(store)
+        for names, matches in _match_all(tasks, options, louvain, progress).items():
+            run = save_matches(store, tasks[names], matches, "uiutdc", options, progress, community_engine=engine)
+            results.append(dataclasses.replace(describe(tasks[names], matches, known), run=run, browser_url=url))
+        people = save_people(store, progress)
+    merges, splits = (int((people.changes["change"] == kind).sum()) for kind in ("merge", "split"))
+    result = Linked(results, people.table(), merges, splits)
     if out is not None:
         write_table(result.links, out)
     return result
 
 
-def pair_loaded(loaded: Ingested) -> tuple[str, str] | None:
-    """If a load named exactly two networks, they are the ones to link."""
-    names = [network.name for network in loaded.networks]
-    return (names[0], names[1]) if len(names) == 2 else None
+def _match_all(
+    tasks: dict[Pair, Task], options: UiutdcOptions, louvain: Louvain, progress: Progress
+) -> dict[Pair, Matches]:
+    if len(tasks) == 1:
+        return {pair: match(task, options, louvain, progress) for pair, task in tasks.items()}
+    from linkctl.pipeline.people.columns import options_by_pair
+
+    profiles, communities = options_by_pair(tasks, options.profiles), cache(louvain)
+
+    def match_one(task: Task) -> Matches:
+        return match(
+            task, dataclasses.replace(options, profiles=profiles[task.a.name, task.b.name]), communities, SILENT
+        )
+
+    return without_conflicts(tasks, link_pairs(tasks, match_one, progress))
 
 
 def link_frames(
@@ -76,13 +136,13 @@ def link_frames(
     read_options: ReadOptions = DETECT,
     options: UiutdcOptions = AS_MANY_AS_HELP,
     progress: Progress = SILENT,
-) -> LinkResult:
-    """Link two networks in memory, with no database. Each is a frame of edges, a networkx graph or a path.
+) -> Linked:
+    """Link networks in memory, with no database. Each is a frame of edges, a networkx graph or a path.
 
     `seeds` has a column of ids for each network, and `accounts` holds the profiles by network name.
     """
-    if len({*networks, *(accounts or {})}) != 2:
-        raise InputError("Give exactly two networks, as in {'twitter': edges, 'foursquare': other_edges}.")
+    if len({*networks, *(accounts or {})}) < 2:
+        raise InputError("Give two or more networks, as in {'twitter': edges, 'foursquare': other_edges}.")
     for name in networks:
         check_name(name)
     request = Request(dict(networks), frozenset(), dict(accounts or {}), seeds, undirected, False, read_options)
@@ -91,7 +151,10 @@ def link_frames(
     for report in reports + ([plan.seeds.report] if plan.seeds else []):
         for left_out in report.left_out:
             progress.warn(f"{report.origin}: left out {left_out}")
-    a, b = (network for name in sorted(plan.networks) if (network := plan.networks[name].network))
-    known = as_seeds(plan.seeds.added if plan.seeds else None)
-    task = build_task(a, b, known)
-    return describe(task, match(task, options, local_louvain, progress), known)
+    read = [network for name in sorted(plan.networks) if (network := plan.networks[name].network)]
+    known = with_chains(as_seeds(plan.seeds.added if plan.seeds else None))
+    tasks = {(a.name, b.name): build_task(a, b, known) for a, b in combinations(read, 2)}
+    found = _match_all(tasks, options, local_louvain, progress)
+    everyone = pd.concat([pd.DataFrame({"network": each.name, "id": each.ids}) for each in read], ignore_index=True)
+    everyone["identity"] = name_people(everyone, group(*all_links(tasks, found)))
+    return Linked([describe(tasks[pair], found[pair], known) for pair in tasks], identities_table(everyone))

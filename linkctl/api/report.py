@@ -7,11 +7,12 @@ from pathlib import Path
 
 from linkctl.api.evaluate import check_request, choose_splits, try_methods
 from linkctl.api.tasks import choose_louvain, read_task
+from linkctl.api.uiutdc import options_of
 from linkctl.api.workspace import Workspace
 from linkctl.loaders.tables import TableSource
 from linkctl.model.findings import Findings, StoredRun
 from linkctl.model.matching import Estimate, Task
-from linkctl.model.options import ProfileOptions, UiutdcOptions
+from linkctl.model.options import UiutdcOptions
 from linkctl.model.progress import SILENT, Progress
 from linkctl.model.trials import REPEATS, REPORTED_METHODS
 from linkctl.pipeline.findings import collect_findings
@@ -67,6 +68,7 @@ def _stored_run(store: Store, task: Task) -> tuple[UiutdcOptions, StoredRun | No
     run = next((each for each in list_runs(store, (task.a.name, task.b.name)) if each.method == "uiutdc"), None)
     if run is None:
         return UiutdcOptions(), None
-    options = replace(UiutdcOptions(**run.options), profiles=ProfileOptions(**run.options["profiles"]))
     stale = run.status != "finished" or is_stale(run, list_networks(store), read_known(store))
-    return options, StoredRun(run.links or 0, stale, Estimate(**run.estimate) if run.estimate else None, run.notes)
+    return options_of(run), StoredRun(
+        run.links or 0, stale, Estimate(**run.estimate) if run.estimate else None, run.notes
+    )

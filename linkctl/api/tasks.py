@@ -3,6 +3,7 @@
 from dataclasses import asdict
 from datetime import UTC, datetime
 from importlib.metadata import version
+from itertools import combinations
 from typing import Any
 
 import numpy as np
@@ -12,6 +13,7 @@ from linkctl.model.errors import InputError
 from linkctl.model.matching import Louvain, Matches, Task
 from linkctl.model.network import Network
 from linkctl.model.progress import SILENT, Progress
+from linkctl.pipeline.people.grouping import with_chains
 from linkctl.store.database import Store
 from linkctl.store.known import between, read_known
 from linkctl.store.louvain import GdsLouvain, has_gds
@@ -37,10 +39,23 @@ def choose_pair(store: Store, pair: tuple[str, str] | None = None) -> tuple[str,
     return a, b
 
 
+def choose_pairs(store: Store, pair: tuple[str, str] | None = None) -> list[tuple[str, str]]:
+    """Every two networks, unless `pair` picks two."""
+    names = sorted(list_networks(store))
+    if pair or len(names) <= 2:
+        return [choose_pair(store, pair)]
+    return list(combinations([whole_network(store, name).name for name in names], 2))
+
+
+def read_chained(store: Store) -> pd.DataFrame:
+    """The known pairs, with those that follow from them through other networks."""
+    return with_chains(read_known(store))
+
+
 def read_task(store: Store, pair: tuple[str, str] | None = None) -> Task:
     """Seeds and confirmed pairs are the task's seeds. Inferred links are no part of it."""
     a, b = (read_network(store, name) for name in choose_pair(store, pair))
-    return build_task(a, b, read_known(store))
+    return build_task(a, b, read_chained(store))
 
 
 def build_task(a: Network, b: Network, known: pd.DataFrame) -> Task:

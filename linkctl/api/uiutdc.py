@@ -5,14 +5,15 @@ from dataclasses import dataclass
 
 import pandas as pd
 
+from linkctl.api.identities import refresh_people
 from linkctl.api.tables import candidates_table, links_table
-from linkctl.api.tasks import build_task, choose_louvain, choose_pair, save_matches
+from linkctl.api.tasks import build_task, choose_louvain, choose_pair, read_chained, save_matches
 from linkctl.api.workspace import Workspace
 from linkctl.model.matching import Estimate, Louvain, Matches, Round, Task
-from linkctl.model.options import UiutdcOptions
+from linkctl.model.options import ProfileOptions, UiutdcOptions
 from linkctl.model.progress import SILENT, Progress
 from linkctl.store.browser import browser_url
-from linkctl.store.known import between, read_known
+from linkctl.store.known import between
 from linkctl.store.networks import read_network
 from linkctl.store.runs import RunInfo
 
@@ -47,12 +48,20 @@ def uiutdc(
     options = options or UiutdcOptions()
     with (workspace or Workspace()).used_store(progress, write=True) as store:
         a, b = (read_network(store, name) for name in choose_pair(store, pair))
-        known = between(read_known(store), a.name, b.name)
+        known = read_chained(store)
         task = build_task(a, b, known)
         louvain, engine = choose_louvain(store, progress)
         matches = match(task, options, louvain, progress)
         run = save_matches(store, task, matches, "uiutdc", options, progress, community_engine=engine)
+        refresh_people(store, progress=progress)
         return dataclasses.replace(describe(task, matches, known), run=run, browser_url=browser_url(store))
+
+
+def options_of(run: RunInfo) -> UiutdcOptions:
+    """The options that a stored UIUTDC run was given."""
+    profiles = run.options["profiles"]
+    profiles = profiles | {"pair": tuple(map(tuple, profiles["pair"])), "ignore": tuple(profiles["ignore"])}
+    return dataclasses.replace(UiutdcOptions(**run.options), profiles=ProfileOptions(**profiles))
 
 
 def match(task: Task, options: UiutdcOptions, louvain: Louvain, progress: Progress) -> Matches:
@@ -72,7 +81,7 @@ def describe(task: Task, matches: Matches, known: pd.DataFrame) -> LinkResult:
     suspects = {name: ids[name].take(matches.suspect_seeds[:, side]) for side, name in enumerate(ids)}
     return LinkResult(
         networks=(task.a.name, task.b.name),
-        links=links_table(ids, matches.links, known),
+        links=links_table(ids, matches.links, between(known, *ids)),
         candidates=candidates_table(ids, matches.candidates),
         suspect_seeds=pd.DataFrame(suspects),
         rounds=matches.rounds,

@@ -4,12 +4,14 @@ import dataclasses
 import json
 import math
 import re
+import sys
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import Annotated, Any
 
 import typer
 
+from linkctl.model.errors import InputError
 from linkctl.model.progress import Progress
 
 JsonOption = Annotated[bool, typer.Option("--json", help="Print the result as JSON.")]
@@ -30,6 +32,13 @@ def show(text: str = "") -> None:
 def tell(text: str) -> None:
     """Print something that is not the result."""
     typer.echo(printable(text), err=True)
+
+
+def ask_first(action: str) -> None:
+    """Go on only if the user agrees to an action such as "remove twitter"."""
+    if not sys.stdin.isatty():
+        raise InputError(f"This would {action}. Add --yes to go ahead.")
+    typer.confirm(printable(f"{action[0].upper()}{action[1:]}?"), abort=True, err=True)
 
 
 def show_json(result: Any) -> None:

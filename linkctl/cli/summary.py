@@ -5,11 +5,11 @@ from typing import TYPE_CHECKING, Any
 from linkctl.cli.output import show, show_json
 
 if TYPE_CHECKING:
+    from linkctl.api.link import Linked
     from linkctl.api.uiutdc import LinkResult
     from linkctl.api.workspace import Workspace
 
 SUSPECTS_SHOWN = 10
-LINKS_QUERY = "MATCH p = (:Account)-[:SAME_AS]->(:Account) RETURN p LIMIT 100"
 
 
 def show_result(result: "LinkResult", workspace: "Workspace | None" = None, as_json: bool = False, **more: Any) -> None:
@@ -17,6 +17,33 @@ def show_result(result: "LinkResult", workspace: "Workspace | None" = None, as_j
     if as_json:
         show_json(vars(result.run) | {"browser_url": result.browser_url} | more)
         return
+    _show_pair(result)
+    _show_where(result, workspace)
+
+
+def show_linked(linked: "Linked", workspace: "Workspace", as_json: bool, **more: Any) -> None:
+    """With two networks, the JSON has their run's fields at its top level too."""
+    first = linked.pairs[0]
+    accounts = linked.identities.drop(columns="identity").notna().sum(axis=1)
+    several = int((accounts > 1).sum())
+    if as_json:
+        totals = {"people": len(accounts), "linked": several, "merges": linked.merges, "splits": linked.splits}
+        run = vars(first.run) if len(linked.pairs) == 1 else {}
+        runs = [pair.run for pair in linked.pairs]
+        show_json(run | {"runs": runs, "identities": totals, "browser_url": first.browser_url} | more)
+        return
+    for pair in linked.pairs:
+        _show_pair(pair)
+    show(f"Grouped {count(accounts.sum(), 'account')} into {people(len(accounts))}, {several:,} with several accounts.")
+    if linked.merges or linked.splits:
+        show(
+            f"  {count(linked.merges, 'merge')} and {count(linked.splits, 'split')} of earlier identities: "
+            "`linkctl export identity-changes FILE` lists them."
+        )
+    _show_where(first, workspace)
+
+
+def _show_pair(result: "LinkResult") -> None:
     a, b = result.networks
     inferred = int((result.links["origin"] == "inferred").sum())
     show(
@@ -32,6 +59,9 @@ def show_result(result: "LinkResult", workspace: "Workspace | None" = None, as_j
     for note in result.notes:
         show(note)
     _show_suspects(result)
+
+
+def _show_where(result: "LinkResult", workspace: "Workspace | None") -> None:
     if result.browser_url:
         show_browser(result.browser_url, workspace)
         show("  `linkctl browse` opens it on the links, and `linkctl explain NETWORK:ID` gives the reasons for one.")
@@ -45,6 +75,10 @@ def show_browser(url: str, workspace: "Workspace | None") -> None:
 
 def count(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def people(number: int) -> str:
+    return "1 person" if number == 1 else f"{number:,} people"
 
 
 def _show_suspects(result: "LinkResult") -> None:

@@ -46,6 +46,16 @@ class Installation:
     def console_log(self) -> Path:
         return self.root / "console.log"
 
+    @property
+    def scratch(self) -> Path:
+        """Where a rewrite works."""
+        return self.root / "rewrite"
+
+    @property
+    def next_data(self) -> Path:
+        """A finished rewrite that has yet to replace the data."""
+        return self.root / "data.next"
+
     def configure(self, bolt_port: int, http_port: int) -> None:
         page_cache_mb = min(max(psutil.virtual_memory().total // 10 // 2**20, 128), 16_384)
         text = Template(CONFIGURATION.read_text()).substitute(

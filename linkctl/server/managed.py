@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import shutil
 import socket
 import subprocess
 import time
@@ -68,6 +69,7 @@ class ManagedServer:
                 self.stop()
             if connection := self._wait(lambda: bool(self._process())):  # it is up, or was left starting
                 return connection
+            self.settle_rewrite()
             java = self.files.java_command(progress)
             progress.say(f"Starting the database in {self.home}")
             for _ in range(PORT_ATTEMPTS):
@@ -84,6 +86,7 @@ class ManagedServer:
         with self._control():
             process = self._process()
             if process is None:
+                self.settle_rewrite()
                 return False
             with suppress(psutil.NoSuchProcess):
                 process.terminate()
@@ -100,6 +103,23 @@ class ManagedServer:
         with self._control():
             self.stop()
             yield
+
+    def scratch_servers(self) -> list["ManagedServer"]:
+        """The source and the target of a rewrite."""
+        return [ManagedServer(self.files.scratch / name, self.files.heap, gds=False) for name in ("old", "new")]
+
+    def settle_rewrite(self) -> None:
+        """With the server stopped: put a finished rewrite in place, and clear away what any rewrite left."""
+        if self.files.next_data.exists():
+            for folder in (self.files.root / "logs", self.files.root / "data"):
+                if folder.exists():
+                    shutil.rmtree(folder)
+            self.files.console_log.write_text("")
+            self.files.next_data.rename(self.files.root / "data")
+        if self.files.scratch.exists():
+            for server in self.scratch_servers():
+                server.stop()
+            shutil.rmtree(self.files.scratch)
 
     def admin(self, *args: str | Path, progress: Progress = SILENT) -> str:
         """Run `neo4j-admin` on this workspace and return its output. Paths must be absolute."""

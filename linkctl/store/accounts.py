@@ -62,7 +62,9 @@ def remove_accounts(store: Store, info: NetworkInfo, nodes: pd.DataFrame, progre
     """Remove accounts whose edges are gone, with their links. Returns how many stay as :LinkctlRemoved markers."""
     if nodes.empty:
         return 0
-    delete_all(store, statement("accounts/unlink", Network=info.label), nodes, labels=labels_by_name(store))
+    labels = labels_by_name(store)
+    delete_all(store, statement("accounts/unlink", Network=info.label), nodes, labels=labels)
+    write_batches(store, statement("identities/leave"), nodes, staying=[], labels=labels)
     blank = dict.fromkeys([*map(property_for, info.columns), COMMUNITY_PROPERTY])
     cypher = statement("accounts/delete", Network=info.label)
     rows = write_batches(store, cypher, nodes, f"Removing accounts of {info.name}", progress, blank=blank)

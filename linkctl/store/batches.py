@@ -39,9 +39,13 @@ def write_batches(
     ]
 
 
-def delete_all(store: Store, cypher: str, nodes: pd.DataFrame, /, **parameters: Any) -> None:
+def delete_all(store: Store, cypher: str, nodes: pd.DataFrame, /, **parameters: Any) -> int:
     """Repeat a statement that deletes at most `$limit` relationships of `$node`, as one node may have millions."""
+    total = 0
     for batch in batches(nodes):
         arguments = parameters | as_lists(batch)
-        while store.write(cypher, limit=BATCH_ROWS, **arguments)[0]["deleted"] == BATCH_ROWS:
-            pass
+        deleted = BATCH_ROWS
+        while deleted == BATCH_ROWS:
+            deleted = store.write(cypher, limit=BATCH_ROWS, **arguments)[0]["deleted"]
+            total += deleted
+    return total

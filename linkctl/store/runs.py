@@ -8,7 +8,6 @@ import pandas as pd
 
 from linkctl.cypher import statement
 from linkctl.store.database import Row, Store
-from linkctl.store.known import between
 from linkctl.store.networks import digest
 from linkctl.store.registry import NetworkInfo
 
@@ -58,7 +57,9 @@ def deleting(runs: list[RunInfo]) -> tuple[str, Row]:
 
 
 def inputs_digest(a: NetworkInfo, b: NetworkInfo, known: pd.DataFrame) -> str:
-    return digest(a.pending or a.fingerprint, b.pending or b.fingerprint, between(known, a.name, b.name))
+    """Known pairs into a third network count too, since they can chain."""
+    touching = known[["network_a", "network_b"]].isin([a.name, b.name]).any(axis=1)
+    return digest(a.pending or a.fingerprint, b.pending or b.fingerprint, known[touching])
 
 
 def is_stale(run: RunInfo, networks: dict[str, NetworkInfo], known: pd.DataFrame) -> bool:

@@ -3,9 +3,9 @@
 import typer
 
 from linkctl.cli.output import JsonOption, TerminalProgress, show, show_json
-from linkctl.cli.summary import show_browser
+from linkctl.cli.summary import count, show_browser
 
-app = typer.Typer(name="db", help="Start or stop this workspace's managed database.", no_args_is_help=True)
+app = typer.Typer(name="db", help="Start, stop or rewrite this workspace's managed database.", no_args_is_help=True)
 
 
 @app.command()
@@ -39,3 +39,16 @@ def stop(as_json: JsonOption = False) -> None:
         show(f"Stopped the database in {home}")
     if not stopped:
         show(f"No database is running in {workspace.home}")
+
+
+@app.command()
+def rewrite(as_json: JsonOption = False) -> None:
+    """Rewrite the managed database's files without the values that were deleted. All else is kept."""
+    from linkctl.api.db import rewrite_database
+
+    copied = rewrite_database(progress=TerminalProgress())
+    if as_json:
+        show_json(copied)
+        return
+    kept = f"{count(copied.nodes, 'node')} and {count(copied.relationships, 'relationship')}"
+    show(f"Copied {kept} into new files, and deleted the old files and logs. The next command starts the database.")

@@ -1,13 +1,11 @@
 """`linkctl drop`."""
 
-import sys
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from linkctl.cli.output import JsonOption, TerminalProgress, printable, show, show_json
+from linkctl.cli.output import JsonOption, TerminalProgress, ask_first, show, show_json
 from linkctl.cli.summary import count
-from linkctl.model.errors import InputError
 
 if TYPE_CHECKING:
     from linkctl.api.drop import Dropped
@@ -26,10 +24,7 @@ def drop(
 
     progress = TerminalProgress()
     if not yes:
-        loss = _describe(drop(network, dry_run=True, progress=progress))
-        if not sys.stdin.isatty():
-            raise InputError(f"This would remove {loss}. Add --yes to go ahead.")
-        typer.confirm(printable(f"Remove {loss}?"), abort=True, err=True)
+        ask_first(f"remove {_describe(drop(network, dry_run=True, progress=progress))}")
     dropped = drop(network, progress=progress)
     if as_json:
         show_json(dropped)

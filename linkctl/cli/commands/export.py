@@ -7,14 +7,17 @@ import typer
 
 from linkctl.cli.options import PairOption, split_pair
 from linkctl.cli.output import JsonOption, TerminalProgress, show, show_json
-from linkctl.cli.summary import count
+from linkctl.cli.summary import count, people
 
 app = typer.Typer()
 
 
 @app.command()
 def export(
-    what: Annotated[Literal["links", "candidates"], typer.Argument(help="The one-to-one links, or the ranking.")],
+    what: Annotated[
+        Literal["links", "candidates", "identities", "identity-changes"],
+        typer.Argument(help="The one-to-one links, the ranking, one row per person, or their merges and splits."),
+    ],
     file: Annotated[
         Path, typer.Argument(help="Where to write: .csv, .parquet, .jsonl, .xlsx, or - for standard output.")
     ],
@@ -27,7 +30,7 @@ def export(
     pair: PairOption = None,
     as_json: JsonOption = False,
 ) -> None:
-    """Write the links or candidates to a file, with your own ids."""
+    """Write the links, candidates or identities to a file, with your own ids."""
     from linkctl.api.export import export
 
     table = export(what, file, method=method, pair=split_pair(pair), details=details, progress=TerminalProgress())
@@ -36,4 +39,5 @@ def export(
     if as_json:
         show_json({"file": str(file), "rows": len(table), "columns": list(table)})
     else:
-        show(f"Wrote {count(len(table), what.removesuffix('s'))} to {file}")
+        rows = people(len(table)) if what == "identities" else count(len(table), what.removesuffix("s"))
+        show(f"Wrote {rows} to {file}")

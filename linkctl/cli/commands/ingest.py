@@ -25,19 +25,8 @@ def _option(flag: str, metavar: str, description: str) -> Any:
 
 
 @dataclass(frozen=True)
-class IngestFlags:
-    files: Annotated[
-        list[str] | None,
-        typer.Argument(metavar="[NAME=]FILE...", help="A file for each network. NAME=- reads standard input."),
-    ] = None
-    seeds: Annotated[str | None, _option("--seeds", "FILE", "Known pairs: a column of ids for each network.")] = None
-    accounts: Annotated[list[str] | None, _option("--accounts", "NAME=FILE", "A network's profiles.")] = None
-    query: Annotated[list[str] | None, _option("--query", "NAME=CYPHER", "A network from a query's rows.")] = None
-    accounts_query: Annotated[
-        list[str] | None, _option("--accounts-query", "NAME=CYPHER", "A network's profiles from a query's rows.")
-    ] = None
+class ReadFlags:
     undirected: Annotated[bool, typer.Option("--undirected", help="Store each edge once, without direction.")] = False
-    replace: Annotated[bool, typer.Option("--replace", help="Also remove what the files no longer have.")] = False
     source: Annotated[str | None, _option("--source", "COLUMN", "Where edges start: a title or a position.")] = None
     target: Annotated[str | None, _option("--target", "COLUMN", "Where edges end.")] = None
     weight: Annotated[str | None, _option("--weight", "COLUMN", "The edges' weights, or none.")] = None
@@ -52,6 +41,27 @@ class IngestFlags:
     format: Annotated[str | None, _option("--format", "NAME", f"One of {', '.join(FORMATS)}.")] = None
     part: Annotated[str | None, _option("--part", "NAME", "Which sheet, archived file or MATLAB matrix.")] = None
 
+    def options(self) -> ReadOptions:
+        return ReadOptions(**{each.name: getattr(self, each.name) for each in fields(ReadOptions)})
+
+
+@dataclass(frozen=True)
+class _Inputs:
+    files: Annotated[
+        list[str] | None,
+        typer.Argument(metavar="[NAME=]FILE...", help="A file for each network. NAME=- reads standard input."),
+    ] = None
+    seeds: Annotated[str | None, _option("--seeds", "FILE", "Known pairs: a column of ids for each network.")] = None
+    accounts: Annotated[list[str] | None, _option("--accounts", "NAME=FILE", "A network's profiles.")] = None
+    query: Annotated[list[str] | None, _option("--query", "NAME=CYPHER", "A network from a query's rows.")] = None
+    accounts_query: Annotated[
+        list[str] | None, _option("--accounts-query", "NAME=CYPHER", "A network's profiles from a query's rows.")
+    ] = None
+    replace: Annotated[bool, typer.Option("--replace", help="Also remove what the files no longer have.")] = False
+
+
+@dataclass(frozen=True)
+class IngestFlags(ReadFlags, _Inputs):
     @property
     def given(self) -> bool:
         """Whether there is anything to load."""
@@ -73,7 +83,7 @@ class IngestFlags:
             undirected=self.undirected,
             replace=self.replace,
             dry_run=dry_run,
-            options=ReadOptions(**{each.name: getattr(self, each.name) for each in fields(ReadOptions)}),
+            options=self.options(),
             workspace=workspace,
             progress=progress,
         )

@@ -8,7 +8,7 @@ import typer
 from linkctl.cli.commands.ingest import IngestFlags, report_lines, show_report
 from linkctl.cli.options import PairOption, ProfileFlags, UiutdcFlags, expand_flags, split_pair
 from linkctl.cli.output import JsonOption, TerminalProgress, show, show_json
-from linkctl.cli.summary import show_result
+from linkctl.cli.summary import show_linked
 from linkctl.model.errors import InputError
 
 app = typer.Typer()
@@ -29,12 +29,12 @@ def link(
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Say what would be loaded, and stop.")] = False,
     as_json: JsonOption = False,
 ) -> None:
-    """Do the whole job: load the files, link, and export.
+    """Do the whole job: load the files, link every two networks, group the accounts into people, and export.
 
     Without files, it links the networks that are already loaded.
     """
     options, names = matching.options(rounds, profiles), split_pair(pair)
-    from linkctl.api.link import link, pair_loaded
+    from linkctl.api.link import link
     from linkctl.api.workspace import Workspace
     from linkctl.loaders.writing import writer_for
 
@@ -48,11 +48,10 @@ def link(
     loaded = inputs.run(workspace, progress) if inputs.given else None
     if loaded:
         progress.say("\n".join(report_lines(loaded)))
-        names = names or pair_loaded(loaded)
     result = link(options=options, pair=names, out=out, workspace=workspace, progress=progress)
     if str(out) == "-":
         return
-    show_result(result, workspace, as_json, ingested=loaded, file=out)
+    show_linked(result, workspace, as_json, ingested=loaded, file=out)
     if not as_json:
         show(f"Wrote the links to {out}" if out else "To save the links: linkctl export links links.csv")
 

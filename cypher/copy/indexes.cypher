@@ -1,0 +1,2 @@
+SHOW INDEXES YIELD name, type, owningConstraint, createStatement
+WHERE owningConstraint IS NULL

@@ -1,0 +1,3 @@
+MATCH (marker:LinkctlRemoved)
+WHERE (marker.network = $network AND marker.id IN $id) OR marker.id IN $identities
+SET marker = {}

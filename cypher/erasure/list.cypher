@@ -1,0 +1,2 @@
+MATCH (erased:LinkctlErased)
+RETURN erased.network AS network, erased.key AS key, erased.hashes AS hashes

@@ -1,0 +1,2 @@
+MERGE (erased:LinkctlErased {network: $network})
+SET erased.key = $key, erased.hashes = $hashes

@@ -1,0 +1,13 @@
+// An identity that is left with no account goes, unless it is in $staying. Other people's relationships keep a marker.
+UNWIND $node AS node
+MATCH (account) WHERE id(account) = node
+MATCH (account)-[membership:ACCOUNT_OF]->(identity:LinkctlIdentity)
+DELETE membership
+WITH DISTINCT identity
+WHERE NOT id(identity) IN $staying
+  AND NOT EXISTS { (identity)<-[:ACCOUNT_OF]-(other:Account) WHERE $labels[toStringOrNull(other.network)] IN labels(other) }
+WITH identity, COUNT { (identity)--() } > 0 AS attached
+FOREACH (_ IN CASE WHEN attached THEN [1] ELSE [] END |
+  SET identity:LinkctlRemoved
+  REMOVE identity:Identity:LinkctlIdentity, identity.since)
+FOREACH (_ IN CASE WHEN attached THEN [] ELSE [1] END | DELETE identity)

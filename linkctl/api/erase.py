@@ -1,0 +1,128 @@
+"""Erase accounts, for good."""
+
+import shutil
+from collections.abc import Iterable
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+
+from linkctl.api.identities import refresh_people
+from linkctl.api.link import link
+from linkctl.api.uiutdc import options_of, uiutdc
+from linkctl.api.workspace import Workspace
+from linkctl.model.errors import InputError
+from linkctl.model.explanation import AccountRef
+from linkctl.model.progress import SILENT, Progress
+from linkctl.pipeline.people.naming import founded_by
+from linkctl.store.database import Store
+from linkctl.store.erased import block, read_blocklists
+from linkctl.store.erasing import accounts_of, delete_accounts, delete_mentions, marked_ids
+from linkctl.store.identities import find_nodes
+from linkctl.store.lookup import Lookup
+from linkctl.store.registry import check_name, list_networks
+from linkctl.store.runs import RunInfo, list_runs
+
+
+@dataclass(frozen=True)
+class Erased:
+    accounts: list[str]
+    linked: list[str]  # the accounts in other networks that were linked to them, and stay
+    withdrawn: int = 0  # inferred links of their neighbours
+    relinked: list[list[str]] = field(default_factory=list)  # the pairs of networks that were linked again
+    renamed: dict[str, str] = field(default_factory=dict)  # identity ids that were derived from them: old -> new
+
+
+def erase(
+    accounts: str | AccountRef | Iterable[str | AccountRef],
+    *,
+    relink: bool = True,
+    even_if_absent: bool = False,
+    dry_run: bool = False,
+    workspace: Workspace | None = None,
+    progress: Progress = SILENT,
+) -> Erased:
+    """Remove accounts, each `network:id`, from all that linkctl keeps, and leave them out of every later load.
+
+    Their neighbours' inferred links are withdrawn. With `relink`, the runs that saw the accounts are then repeated
+    with their own options. An account that is not loaded needs `even_if_absent`. `dry_run` only checks the names.
+    The values stay in Neo4j's files until `rewrite_database`.
+    """
+    workspace = workspace or Workspace()
+    wanted = _by_network([accounts] if isinstance(accounts, str | AccountRef) else accounts)
+    with workspace.used_store(progress, write=not dry_run) as store:
+        present = {name: _find(store, name, ids, even_if_absent) for name, ids in wanted.items()}
+        names = [f"{name}:{account}" for name, ids in wanted.items() for account in ids]
+        result = Erased(names, sorted(_linked_to(store, present) - {*names}))
+        if dry_run:
+            return result
+        for name, ids in wanted.items():
+            block(store, name, ids)
+        with suppress(FileNotFoundError):
+            shutil.rmtree(workspace.home / "models")
+        networks = list_networks(store)
+        withdrawn = sum(
+            delete_accounts(store, networks[name], [*present[name].values()]) for name in wanted if name in networks
+        )
+        renamed = {old: new for name, ids in wanted.items() for old, new in _forget(store, name, ids).items()}
+        refresh_people(store, progress=progress)
+        runs = [run for run in list_runs(store) if run.method == "uiutdc" and wanted.keys() & run.networks]
+    relinked = _link_again(runs, len(networks), workspace, progress) if relink else []
+    return replace(result, withdrawn=withdrawn, relinked=relinked, renamed=renamed)
+
+
+def _by_network(accounts: Iterable[str | AccountRef]) -> dict[str, list[str]]:
+    wanted: dict[str, list[str]] = {}
+    for text in dict.fromkeys(map(str, accounts)):
+        name, _, account = text.partition(":")
+        if not name or not account:
+            raise InputError(f"Name an account as NETWORK:ID, such as 'twitter:ada'; got {text!r}.")
+        check_name(name)
+        wanted.setdefault(name, []).append(account)
+    if not wanted:
+        raise InputError("Name at least one account to erase.")
+    return wanted
+
+
+def _find(store: Store, name: str, ids: list[str], even_if_absent: bool) -> dict[str, int]:
+    """The nodes of those that are loaded. One that is erased already passes, so that a repeat can finish the job."""
+    nodes = find_nodes(store, name, ids) if name in list_networks(store) else {}
+    blocklist = read_blocklists(store, [name]).get(name)
+    for account in sorted({*ids} - {*nodes, *marked_ids(store, name, ids)}):
+        if not (even_if_absent or (blocklist and blocklist.holds([account])[0])):
+            raise InputError(
+                f"{name} has no account with the id {account!r}, so nothing was erased. Check the name. "
+                "To keep an account that is not loaded out of later loads, add --even-if-absent."
+            )
+    return nodes
+
+
+def _linked_to(store: Store, present: dict[str, dict[str, int]]) -> set[str]:
+    lookup = Lookup(store)
+    links = [
+        link for name, ids in present.items() for account in ids for link in lookup.links(AccountRef(name, account))
+    ]
+    return {str(link.b) for link in links if link.origin != "rejected"}
+
+
+def _forget(store: Store, name: str, ids: list[str]) -> dict[str, str]:
+    """An identity id that was derived from an erased account would still tie it to the others, so it is replaced."""
+    derived = [founded_by(name, account) for account in ids]
+    renamed = {identity: founded_by(*accounts[0]) for identity, accounts in accounts_of(store, derived).items()}
+    delete_mentions(store, name, ids, derived, renamed)
+    return renamed
+
+
+def _link_again(runs: list[RunInfo], networks: int, workspace: Workspace, progress: Progress) -> list[list[str]]:
+    """Networks that were all linked alike are linked together again, as `link` does. Others go pair by pair."""
+    options = {options_of(run) for run in runs}
+    try:
+        if networks > 2 and len(runs) >= networks - 1 and len(options) == 1:
+            return [
+                list(pair.networks)
+                for pair in link(options=options.pop(), workspace=workspace, progress=progress).pairs
+            ]
+        for run in runs:
+            uiutdc(options_of(run), (run.networks[0], run.networks[1]), workspace=workspace, progress=progress)
+    except InputError as error:
+        progress.warn(f"The erasure is complete, but linking again was refused: {error}")
+        return []
+    return [run.networks for run in runs]

@@ -1,0 +1,52 @@
+"""Keeping the stored identities true to the stored links."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+import pandas as pd
+
+from linkctl.api.tables import identities_table
+from linkctl.model.explanation import AccountRef
+from linkctl.model.progress import SILENT, Progress
+from linkctl.store.database import Store
+from linkctl.store.identities import all_nodes, has_identities, nodes_around, read_linked, write_identities
+
+
+@dataclass(frozen=True, eq=False)
+class People:
+    accounts: pd.DataFrame  # `network` and `id`, with the stored `identity` and the `wanted` one
+    changes: pd.DataFrame  # the merges and splits from the one to the other
+
+    @property
+    def is_stored(self) -> bool:
+        return bool((self.accounts["identity"] == self.accounts["wanted"]).all())
+
+    def table(self) -> pd.DataFrame:
+        return identities_table(self.accounts.assign(identity=self.accounts["wanted"]))
+
+
+def find_people(store: Store, nodes: list[int] | None = None) -> People:
+    """Group all accounts, or those at `nodes`, by the stored links. Writes nothing."""
+    from linkctl.pipeline.people.grouping import group
+    from linkctl.pipeline.people.naming import changes_between, name_people
+
+    accounts, links = read_linked(store, all_nodes(store) if nodes is None else nodes)
+    accounts["wanted"] = pd.array(name_people(accounts, group(accounts["network"].to_numpy(), links)), "str")
+    return People(accounts, changes_between(accounts["identity"], accounts["wanted"]))
+
+
+def save_people(store: Store, progress: Progress = SILENT) -> People:
+    """Give every account its identity."""
+    people = find_people(store)
+    write_identities(store, people.accounts, people.changes, progress)
+    return people
+
+
+def refresh_people(store: Store, around: Iterable[AccountRef] | None = None, progress: Progress = SILENT) -> None:
+    """After links have changed, anywhere or `around` some accounts, correct the identities that exist."""
+    if not has_identities(store):
+        return
+    people = find_people(store, None if around is None else nodes_around(store, around))
+    accounts = people.accounts
+    has_one = accounts["identity"].notna().groupby(accounts["wanted"]).transform("any")
+    write_identities(store, accounts[has_one], people.changes, progress)

@@ -1,0 +1,54 @@
+"""Removing single accounts and every trace of them. Each step is safe to repeat."""
+
+import dataclasses
+
+import pandas as pd
+
+from linkctl.cypher import statement
+from linkctl.store.accounts import remove_accounts
+from linkctl.store.batches import delete_all
+from linkctl.store.database import Store
+from linkctl.store.networks import digest, fingerprint, read_network
+from linkctl.store.registry import NetworkInfo, labels_by_name, save_network
+from linkctl.store.runs import list_runs, saving
+
+
+def marked_ids(store: Store, name: str, ids: list[str]) -> list[str]:
+    """Those that an earlier removal left as :LinkctlRemoved markers."""
+    return store.read(statement("erasure/markers"), network=name, id=ids)[0]["ids"]
+
+
+def delete_accounts(store: Store, info: NetworkInfo, nodes: list[int]) -> int:
+    """Also withdraws their neighbours' inferred links, and returns how many."""
+    if info.fingerprint:  # from here on, results are stale and no file counts as unchanged
+        save_network(store, dataclasses.replace(info, fingerprint=digest(info.fingerprint, "erasing")))
+    table = pd.DataFrame({"node": nodes}, dtype="int64")
+    withdrawing = statement("erasure/withdraw", Network=info.label)
+    withdrawn = delete_all(store, withdrawing, table, labels=labels_by_name(store))
+    delete_all(store, statement("erasure/edges", Network=info.label), table)
+    remove_accounts(store, info, table)
+    if info.state == "ready":
+        left = read_network(store, info.name)
+        counts = {"accounts": left.size, "edges": len(left.source), "fingerprint": fingerprint(left)}
+        save_network(store, dataclasses.replace(info, **counts))  # type: ignore[arg-type]
+    return withdrawn
+
+
+def accounts_of(store: Store, identities: list[str]) -> dict[str, list[tuple[str, str]]]:
+    rows = store.read(statement("erasure/founded"), identities=identities, labels=labels_by_name(store))
+    return {row["id"]: sorted(map(tuple, row["accounts"])) for row in rows}
+
+
+def delete_mentions(store: Store, name: str, ids: list[str], identities: list[str], renamed: dict[str, str]) -> None:
+    """Forget these accounts in runs, markers and history. `identities` are the ids derived from them."""
+    steps = [
+        (statement("erasure/blank_markers"), {"network": name, "id": ids, "identities": identities}),
+        (statement("erasure/forget_changes"), {"identities": identities}),
+        (statement("erasure/rename"), {"renamed": renamed}),
+    ]
+    erased = set(ids)
+    for run in list_runs(store):
+        if name in run.networks:
+            suspects = [pair for pair in run.suspect_seeds if pair[run.networks.index(name)] not in erased]
+            steps.append(saving(dataclasses.replace(run, suspect_seeds=suspects)))
+    store.write_together(steps)

@@ -1,0 +1,1 @@
+"""From pairs to people: linking many networks, and grouping accounts into identities."""

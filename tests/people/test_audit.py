@@ -1,0 +1,44 @@
+import networkx as nx
+import pytest
+
+from linkctl.api.audit import audit
+from linkctl.model.audit import AuditOptions
+
+GRAPH = nx.relabel_nodes(nx.powerlaw_cluster_graph(400, 6, 0.4, seed=0), lambda n: f"secret{n}")
+
+
+def test_the_audit_gives_totals_that_fall_as_edges_change(run_cli, tmp_path):
+    nx.write_edgelist(GRAPH, tmp_path / "<graph>.txt", data=False)
+    arguments = "<graph>.txt", "--undirected", "--known", "50,200", "--changes", "0.7", "--out", "audit.html"
+    outcome = run_cli("audit", *arguments, "--json")
+    result = outcome.json()
+    plain, dropped, rewired = result["attempts"]
+    assert 200 < plain["reidentified"] <= 0.85 * plain["accounts"]
+    assert max(dropped["reidentified"], rewired["reidentified"]) < plain["reidentified"] * 0.6
+    assert sum(band["reidentified"] for band in plain["by_degree"]) == plain["reidentified"]
+    assert sum(band["accounts"] for band in plain["by_degree"]) == plain["accounts"] == 350
+    assert "Did not try 200" in result["notes"][0]
+    page = (tmp_path / "audit.html").read_text()
+    assert "lower bound" in page and "&lt;graph&gt;" in page
+    assert "secret" not in page + outcome.stdout + outcome.stderr
+    assert not (tmp_path / ".linkctl").exists()
+
+
+def test_accounts_that_look_alike_are_not_reidentified():
+    result = audit(nx.star_graph(300), options=AuditOptions(known=(20,), changes=()))
+    assert result.attempts[0].reidentified <= 2
+
+
+@pytest.mark.parametrize(
+    ("flags", "message"),
+    [
+        ([], "too small"),
+        (["--known", "x"], "--known"),
+        (["--overlap", "80"], "--overlap"),
+        (["--out", "g.csv"], ".html"),
+    ],
+)
+def test_bad_input_is_refused(run_cli, tmp_path, flags, message):
+    (tmp_path / "g.csv").write_text("source,target\n1,2\n")
+    outcome = run_cli("audit", "g.csv", *flags)
+    assert outcome.exit_code == 2 and message in outcome.stderr

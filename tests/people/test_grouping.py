@@ -1,0 +1,68 @@
+import numpy as np
+import pandas as pd
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from linkctl.pipeline.people.grouping import group, with_chains
+from linkctl.pipeline.people.naming import changes_between, founded_by, name_people
+from linkctl.store.known import PAIR
+
+ACCOUNTS = ["a1", "a2", "b1", "b2", "c1", "c2", "d1"]
+NETWORK = np.array([account[0] for account in ACCOUNTS])
+
+
+def people(*links):
+    """Each link is (account, account, a probability or an origin). Returns the people with several accounts."""
+    rows = [
+        (ACCOUNTS.index(a), ACCOUNTS.index(b), *((how, np.nan) if isinstance(how, str) else ("inferred", how)))
+        for a, b, how in links
+    ]
+    person = group(NETWORK, pd.DataFrame(rows, columns=["a", "b", "origin", "probability"]))
+    return [text for text in pd.Series(ACCOUNTS).groupby(person).agg(" ".join) if " " in text]
+
+
+def test_a_conflicting_chain_loses_its_weakest_inferred_link():
+    assert people(("a1", "b1", 0.99), ("b1", "c1", 0.95), ("a2", "c1", 0.91)) == ["a1 b1 c1"]
+    assert people(("a1", "b1", 0.99), ("b1", "c1", 0.91), ("a2", "c1", 0.95)) == ["a1 b1", "a2 c1"]
+    assert people(("a1", "b1", 1.0), ("b1", "c1", "seed"), ("a2", "c1", "review")) == ["a2 b1 c1"]
+
+
+def test_a_rejected_pair_is_never_one_person():
+    assert people(("a1", "b1", 0.99), ("b1", "c1", 0.95), ("a1", "c1", "rejected")) == ["a1 b1"]
+
+
+accounts = st.sampled_from(ACCOUNTS)
+any_link = st.tuples(accounts, accounts, st.sampled_from([0.5, 0.9, 1.0, "seed", "rejected"]))
+
+
+@settings(derandomize=True, max_examples=60, deadline=None, database=None)
+@given(st.lists(any_link.filter(lambda link: link[0][0] < link[1][0]), max_size=12))
+def test_any_links_in_any_order_give_the_same_lawful_people(links):
+    found = people(*links)
+    assert found == people(*reversed(links))
+    for person in map(str.split, found):
+        assert len({account[0] for account in person}) == len(person)
+        assert not any(a in person and b in person for a, b, how in links if how == "rejected")
+
+
+def test_known_pairs_chain():
+    rows = [("a", "1", "b", "2", "seed"), ("b", "2", "c", "3", "review"), ("c", "3", "d", "4", "rejected")]
+    chained = with_chains(pd.DataFrame(rows, columns=[*PAIR, "origin"], dtype="str"))
+    assert set(chained.itertuples(index=False, name=None)) - set(rows) == {
+        ("a", "1", "c", "3", "seed"),
+        ("a", "1", "d", "4", "rejected"),
+        ("b", "2", "d", "4", "rejected"),
+    }
+
+
+def test_an_id_stays_with_its_founder_and_the_older_one_survives_a_merge():
+    table = pd.DataFrame({"network": ["a", "b", "c"], "id": "1"})
+    a, b, c = (founded_by(name, "1") for name in "abc")
+    table = table.assign(identity=[a, b, b], since=["2021", "2020", "2020"])
+    merged = pd.Series(name_people(table, np.array([0, 0, 0])))
+    assert merged.tolist() == [b, b, b]
+    assert changes_between(table["identity"], merged).to_numpy().tolist() == [["merge", a, b]]
+    split = pd.Series(name_people(table.assign(identity=b), np.array([0, 0, 1])))
+    assert split.tolist() == [b, b, c]
+    assert changes_between(merged, split).to_numpy().tolist() == [["split", b, c]]
+    assert name_people(table.iloc[[0, 2]].assign(identity=b), np.array([0, 0])).tolist() == [b, b]
