@@ -2,5 +2,5 @@
 MATCH (a:Account:`<A>` {network: $a.network, id: $a.id})
 MATCH (b:Account:`<B>` {network: $b.network, id: $b.id})
 MATCH (a)-[link:SAME_AS {origin: 'inferred'}]-(b)
-FOREACH (candidate IN [(a)-[each:CANDIDATE]-(b) WHERE each.run = link.run | each] | SET candidate.displaced = $properties)
+FOREACH (candidate IN [(a)-[each:CANDIDATE]-(b) WHERE each.method = link.method | each] | SET candidate.displaced = $properties)
 DELETE link

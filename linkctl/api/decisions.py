@@ -6,6 +6,7 @@ from typing import Literal
 
 import pandas as pd
 
+from linkctl.api.identities import refresh_people
 from linkctl.api.workspace import Workspace
 from linkctl.model.errors import InputError
 from linkctl.model.explanation import AccountRef, Decided, Link
@@ -91,6 +92,7 @@ def decide(
         removed = [standing] if standing else []
     decision = Link(a, b, verdict, by=by or _login_name(), at=datetime.now(UTC).isoformat(timespec="seconds"))
     write_decision(lookup, decision, removed)
+    refresh_people(lookup.store, around=[a, b])
     return Decided(
         decision, changed=True, removed=[link for link in removed if link != standing or verdict != "review"]
     )
@@ -109,6 +111,7 @@ def take_back(lookup: Lookup, one: str | AccountRef, other: str | AccountRef, ve
         removed = _inferred_in_the_way(lookup, a, b)
     before = _links_of_both(lookup, a, b)
     remove_decision(lookup, decision, removed)
+    refresh_people(lookup.store, around=[a, b])
     restored = [link for link in _links_of_both(lookup, a, b) if link not in before]
     return Decided(decision, changed=True, removed=removed, restored=restored)
 
@@ -151,11 +154,11 @@ def _known_person(lookup: Lookup, start: AccountRef, apart: AccountRef) -> dict[
 
 def _refuse_joining(lookup: Lookup, a: AccountRef, b: AccountRef, refusal: str) -> None:
     ours, theirs = _known_person(lookup, a, b), _known_person(lookup, b, a)
+    if twins := [(one, other) for one in ours for other in theirs if one.network == other.network and one != other]:
+        problem = f"{twins[0][0]} and {twins[0][1]} would be one person in one network"
+        links = dict.fromkeys(link for one, other in twins for link in ours[one] + theirs[other])
+        raise _conflict(refusal, problem, list(links))
     for account, chain in ours.items():
-        for twin in theirs:
-            if twin.network == account.network and twin != account:
-                problem = f"{account} and {twin} would be one person in one network"
-                raise _conflict(refusal, problem, chain + theirs[twin])
         for link in lookup.links(account):
             if link.origin == "rejected" and link.b in theirs and {link.a, link.b} != {a, b}:
                 raise _conflict(refusal, "that would join a rejected pair", [*chain, link, *theirs[link.b]])

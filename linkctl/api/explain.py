@@ -20,10 +20,11 @@ from linkctl.store.lookup import Lookup
 from linkctl.store.runs import RunInfo
 
 LIMIT = 10
-STRUCTURE: dict[Literal["neighbours", "circle", "shape"], str] = {
+STRUCTURE: dict[Literal["neighbours", "circle", "shape", "elsewhere"], str] = {
     "neighbours": "matched neighbours",
     "circle": "matched accounts two and three hops out",
     "shape": "degrees and position",
+    "elsewhere": "links through other networks",
 }
 
 

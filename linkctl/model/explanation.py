@@ -67,7 +67,7 @@ class Candidate:
 
 @dataclass(frozen=True)
 class Evidence:
-    kind: Literal["neighbours", "circle", "shape", "profile"]
+    kind: Literal["neighbours", "circle", "shape", "elsewhere", "profile"]
     title: str
     log_odds: float  # against an ordinary candidate; positive speaks for the pair
 

@@ -31,21 +31,23 @@ def write_decision(lookup: Lookup, decision: Link, displaced: list[Link]) -> Non
             row["properties"]["displaced"] = json.dumps(link["properties"])
     properties = {"by": decision.by, "at": decision.at} | ({} if rejected else {"origin": "review"})
     if replaced:
-        properties["set_aside"] = json.dumps([[row["type"], row["properties"]] for row in replaced])
+        runs = {run.method: run.id for run in lookup.runs_between(a.network, b.network)}
+        kept = [[row["type"], row["properties"], runs.get(row["properties"].get("method"))] for row in replaced]
+        properties["set_aside"] = json.dumps(kept)
     creating = _step(lookup, "create", a, b, "NOT_SAME_AS" if rejected else "SAME_AS", properties=properties)
     lookup.store.ensure(statement("known/create_index"))
     lookup.store.write_together([*_displacing(lookup, displaced), *map(_deleting, replaced), creating])
 
 
 def replaced_a_seed(lookup: Lookup, decision: Link) -> bool:
-    return any(properties.get("origin") == "seed" for _, properties in _set_aside(_stored(lookup, decision)))
+    return any(properties.get("origin") == "seed" for _, properties, _ in _set_aside(_stored(lookup, decision)))
 
 
 def remove_decision(lookup: Lookup, decision: Link, displaced: list[Link]) -> None:
     """Bring back what it replaced, unless a later run has superseded that. `displaced` make way for a seed."""
     a, b, stored = decision.a, decision.b, _stored(lookup, decision)
     current = {None, *(run.id for run in lookup.runs)}
-    back = [(kind, properties) for kind, properties in _set_aside(stored) if properties.get("run") in current]
+    back = [(kind, properties) for kind, properties, run in _set_aside(stored) if run in current]
     waiting = [(a, b, properties["displaced"]) for _, properties in back if "displaced" in properties]
     waiting += _displaced_from(lookup, a, b.network) + _displaced_from(lookup, b, a.network)
     lookup.store.write_together(
@@ -63,7 +65,7 @@ def _origin(row: Row) -> str | None:
 
 
 def _stands_on(link: Row, candidate: Row) -> bool:
-    return _origin(link) == "inferred" and link["properties"].get("run") == candidate["properties"].get("run")
+    return _origin(link) == "inferred" and link["properties"].get("method") == candidate["properties"].get("method")
 
 
 def _between(lookup: Lookup, a: AccountRef, b: AccountRef) -> list[Row]:
@@ -75,7 +77,8 @@ def _stored(lookup: Lookup, decision: Link) -> Row:
     return next(row for row in _between(lookup, decision.a, decision.b) if _origin(row) == decision.origin)
 
 
-def _set_aside(decision: Row) -> list[tuple[str, Row]]:
+def _set_aside(decision: Row) -> list[tuple[str, Row, str | None]]:
+    """Each relationship's type and properties, and the run that it belonged to, if any."""
     return json.loads(decision["properties"].get("set_aside", "[]"))
 
 

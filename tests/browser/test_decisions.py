@@ -111,6 +111,7 @@ def test_conflicts_are_refused_by_name_and_change_nothing(cli, linked, graph):
     before = graph()
     for command, named in (
         ("confirm left:a1 right:t", "left:a1 = right:q (a seed)"),
+        ("confirm left:a4 right:q", "right:q = left:a1 (a seed) and left:a4 = right:c (confirmed"),
         ("confirm left:a5 right:c", "right:c = left:a4 (confirmed by Ada"),
         ("confirm left:a6 right:h", "left:a6 is not right:h (rejected by Bo"),
         ("reject left:a4 right:c", "linkctl confirm --undo"),

@@ -26,11 +26,16 @@ def test_a_link_with_its_neighbours_evidence_and_runners_up(workspace):
     load(workspace, network("left", LEFT + ", a4 a3, a4 a7"), network("right", RIGHT + ", c q"), seeds=SEEDS)
     links = [("a4", "c", 0.95), ("a5", "t", 0.92)]
     candidates = [*links, ("a4", "h", 0.03), ("a4", "t", 0.01), ("a6", "c", 0.02)]
-    with_probabilities(workspace, save(workspace, links, candidates, evidence_neighbours=2.5, evidence_shape=-3.0))
+    weights = {"evidence_neighbours": 2.5, "evidence_shape": -3.0, "evidence_elsewhere": 1.0}
+    with_probabilities(workspace, save(workspace, links, candidates, **weights))
 
     pair = explain("left:a4", "right:c", workspace=workspace)
     assert (pair.status, pair.probability, pair.notes) == ("linked", 0.95, [])
-    assert [(each.kind, each.log_odds) for each in pair.evidence] == [("shape", -3.0), ("neighbours", 2.5)]
+    assert [(each.kind, each.log_odds) for each in pair.evidence] == [
+        ("shape", -3.0),
+        ("neighbours", 2.5),
+        ("elsewhere", 1.0),
+    ]
     assert named(pair.neighbours_a.supporting) == [("a2", "m", "seed", None), ("a5", "t", "inferred", 0.92)]
     assert named(pair.neighbours_a.missing) == [("a3", "z", "seed", None)]
     assert named(pair.neighbours_b.missing) == [("q", "a1", "seed", None)]
