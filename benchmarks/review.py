@@ -14,9 +14,8 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+from harness import load
 
-from linkctl.loaders.networks import read_network
-from linkctl.loaders.seeds import read_pairs
 from linkctl.model.matching import Matches, Task
 from linkctl.model.options import UiutdcOptions
 from linkctl.pipeline.metrics import judge, pairs_frame
@@ -28,12 +27,11 @@ OPTIONS = UiutdcOptions(rounds=None)  # those of `linkctl link`
 
 
 def splits(folder: Path, repeats: int) -> Iterator[tuple[Task, pd.DataFrame]]:
-    a, b = (read_network(name, folder / f"{name}.csv")[0] for name in "ab")
-    seeds, truth = (read_pairs(folder / f"{name}.csv", a, b)[0] for name in ("seeds", "truth"))
-    known = np.concatenate([seeds, truth])
+    task, truth = load(folder)
+    known, count = np.concatenate([task.seeds, truth]), len(task.seeds)
     for repeat in range(repeats):
         drawn = np.random.default_rng(repeat).permutation(known) if repeat else known
-        yield Task(a, b, drawn[: len(seeds)]), pairs_frame(drawn[len(seeds) :])
+        yield replace(task, seeds=drawn[:count]), pairs_frame(drawn[count:])
 
 
 def at_random(matches: Matches, repeat: int) -> Iterator[Pair]:
@@ -86,7 +84,7 @@ def main() -> None:
     table = pd.DataFrame(rows)
     print(table.to_string(index=False), end="\n\n")
     print(table.drop(columns="repeat").groupby("order").mean().round(1).to_string(), end="\n\n")
-    print("Standard error of the mean gain:", table.groupby("order")["gain"].sem().round(1).to_dict())
+    print(table.groupby("order")[["gain"]].agg(["mean", "sem", "median"]).round(1).to_string())
 
 
 if __name__ == "__main__":
