@@ -1,5 +1,6 @@
 """Run compiled kernels on every core, with the same result on any number of them."""
 
+import os
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from typing import TypeVar
@@ -18,6 +19,15 @@ def in_parallel(work: Callable[[Item], Result], items: Iterable[Item]) -> list[R
         return [work(item) for item in items]
     with ThreadPoolExecutor(threads) as pool:
         return list(pool.map(work, items))
+
+
+def in_blocks(work: Callable[[Item], Result], items: Iterable[Item]) -> list[Result]:
+    """The same for work that changes nothing outside itself, and so can go to a cluster if the user names one."""
+    if address := os.environ.get("LINKCTL_RAY_ADDRESS"):
+        from linkctl.pipeline.cluster import on_cluster
+
+        return on_cluster(address, work, items)
+    return in_parallel(work, items)
 
 
 def blocks_of(total: int, size: int) -> list[slice]:
