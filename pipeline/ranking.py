@@ -2,6 +2,7 @@
 
 import numpy as np
 import pandas as pd
+import scipy.sparse as sp
 
 from linkctl.model.matching import Task
 
@@ -15,6 +16,16 @@ def scored_pairs(a: np.ndarray, b: np.ndarray, score: np.ndarray) -> pd.DataFram
     return pd.DataFrame({"a": a.astype(np.int64), "b": b.astype(np.int64), "score": score.astype(np.float64)})
 
 
+def matrix_pairs(matrix: sp.sparray, least: float = 0) -> pd.DataFrame:
+    entries = matrix.tocoo()
+    kept = entries.data >= least
+    return scored_pairs(entries.row[kept], entries.col[kept], entries.data[kept])
+
+
+def pairs_matrix(pairs: pd.DataFrame, shape: tuple[int, int]) -> sp.csr_array:
+    return sp.csr_array((pairs["score"].to_numpy(), (pairs["a"].to_numpy(), pairs["b"].to_numpy())), shape)
+
+
 def open_pairs(pairs: pd.DataFrame, task: Task) -> pd.DataFrame:
     """Leave out rejected pairs, and those that use a seed's account."""
     rejected = np.isin(pair_keys(pairs["a"], pairs["b"]), pair_keys(*task.rejected.T))
@@ -23,7 +34,8 @@ def open_pairs(pairs: pd.DataFrame, task: Task) -> pd.DataFrame:
 
 def top_candidates(pairs: pd.DataFrame, top: int, links: pd.DataFrame | None = None) -> pd.DataFrame:
     """Each account's `top` best pairs, on both sides, with their `rank`. A linked pair is always among them."""
-    pairs = pairs.sort_values(["score", "a", "b"], ascending=[False, True, True], ignore_index=True)
+    by_pair = np.argsort(pair_keys(pairs["a"], pairs["b"]), kind="stable")
+    pairs = pairs.iloc[by_pair[np.argsort(-pairs["score"].to_numpy()[by_pair], kind="stable")]]
     kept = np.zeros(len(pairs), bool)
     if links is not None:
         kept |= np.isin(pair_keys(pairs["a"], pairs["b"]), pair_keys(links["a"], links["b"]))

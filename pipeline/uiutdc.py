@@ -7,7 +7,13 @@ from linkctl.model.options import UiutdcOptions
 from linkctl.model.progress import SILENT, Progress
 from linkctl.pipeline.blocking import by_community
 from linkctl.pipeline.communities import local_louvain
+from linkctl.pipeline.learned.budget import check_memory
+from linkctl.pipeline.learned.contest import feature_names
+from linkctl.pipeline.learned.copies import SMALLEST_BELIEF
+from linkctl.pipeline.learned.memory import Memory, marks
+from linkctl.pipeline.learned.setting import Setting
 from linkctl.pipeline.learned.similarity import LearnedSimilarity
+from linkctl.pipeline.learned.update import updated
 from linkctl.pipeline.published import published_uiutdc
 from linkctl.pipeline.rounds import run_rounds
 
@@ -22,8 +28,37 @@ def uiutdc(
 ) -> Matches:
     if options.paper:
         return published_uiutdc(task, options, louvain, progress)
-    # Our own threads share out the work. BLAS's would add up in an order that depends on their number.
-    with threadpool_limits(1, "blas"):
-        similarity = LearnedSimilarity(task, options, progress)
+    return _full_run(task, options, louvain, progress)[0]
+
+
+def uiutdc_from(
+    memory: Memory | None, task: Task, options: UiutdcOptions, louvain: Louvain, progress: Progress = SILENT
+) -> tuple[Matches, Memory | None]:
+    """The same, as an update of an earlier run with these options if it can be, and what to keep for next time."""
+    if options.paper:
+        return uiutdc(task, options, louvain, progress), None
+    with _one_blas_thread():
+        if memory and (memory := updated(task, options, memory, progress)):
+            return memory.matches, memory
+    matches, similarity = _full_run(task, options, louvain, progress)
+    if matches.estimate is None:
+        return matches, None
+    beliefs, last = similarity.pairs[similarity.pairs["score"] >= SMALLEST_BELIEF], similarity.contest
+    return matches, Memory(
+        marks(task), task.seeds, task.rejected, matches, beliefs, last.scorer, feature_names(last.view)
+    )
+
+
+def _full_run(
+    task: Task, options: UiutdcOptions, louvain: Louvain, progress: Progress
+) -> tuple[Matches, LearnedSimilarity]:
+    check_memory(task)
+    with _one_blas_thread():
+        similarity = LearnedSimilarity(Setting(task, options), progress)
         plan = by_community(task, louvain, options.rounds or OPENING_ROUNDS, last_count=1, epsilon=EPSILON)
-        return run_rounds(plan, similarity, progress)
+        return run_rounds(plan, similarity, progress), similarity
+
+
+def _one_blas_thread() -> threadpool_limits:
+    """Our own threads share out the work. BLAS's would add up in an order that depends on their number."""
+    return threadpool_limits(1, "blas")

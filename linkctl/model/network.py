@@ -48,7 +48,16 @@ class Network:
             [part.astype("str") for part in (edges["source"], edges["target"], accounts.index.to_series())]
         )
         positions, ids = pd.factorize(named, sort=True)
-        source, target = positions[: 2 * len(edges)].reshape(2, -1).astype(np.int32)
+        source, target = positions[: 2 * len(edges)].reshape(2, -1)
+        profiles = accounts.reindex(ids).fillna("").astype("str").reset_index(drop=True)
+        return cls.from_positions(name, ids, edges.assign(source=source, target=target), profiles, undirected)
+
+    @classmethod
+    def from_positions(
+        cls, name: str, ids: pd.Index, edges: pd.DataFrame, profiles: pd.DataFrame, undirected: bool
+    ) -> "Network":
+        """Like `from_frames`, when the accounts are in order already and the edges name them by position."""
+        source, target = edges["source"].to_numpy(np.int32), edges["target"].to_numpy(np.int32)
         if undirected:
             source, target = np.minimum(source, target), np.maximum(source, target)
         types = pd.Categorical(edges["type"].astype("string").replace("", pd.NA)) if "type" in edges else None
@@ -67,5 +76,5 @@ class Network:
             undirected,
             weight=None if weight is None or np.isnan(weight[kept]).all() else weight[kept],
             type=None if types is None or types[kept].isna().all() else types[kept].remove_unused_categories(),
-            profiles=accounts.reindex(ids).fillna("").astype("str").sort_index(axis=1).reset_index(drop=True),
+            profiles=profiles.sort_index(axis=1),
         )

@@ -6,7 +6,7 @@ import scipy.sparse as sp
 from linkctl.pipeline.learned import kernels
 from linkctl.pipeline.learned.scorer import Scorer
 from linkctl.pipeline.learned.view import View
-from linkctl.pipeline.threads import blocks_of, in_parallel
+from linkctl.pipeline.threads import blocks_of, in_blocks, in_parallel
 
 PAIRS_IN_A_BLOCK = 32768
 # The similarities on which a pair is compared with its rivals, besides its own score and three profile columns.
@@ -60,20 +60,20 @@ class Contest:
         self.shape = view.graphs[0].size, view.graphs[1].size
         names = feature_names(view)
         contested, blocks = contested_features(names), blocks_of(len(i), PAIRS_IN_A_BLOCK)
-        self.strength = np.empty((1 + len(contested), len(i)), np.float32)
 
-        def score_alone(block: slice) -> np.ndarray:
+        def score_alone(block: slice) -> tuple[np.ndarray, np.ndarray]:
             features = describe(view, i[block], j[block])
             projected = scorer.project(features)
-            self.strength[0, block] = np.maximum(scorer.finish(projected) + 10, 0) / 4
-            self.strength[1:, block] = features[contested]
-            return projected
+            own = np.maximum(scorer.finish(projected) + 10, 0) / 4
+            return projected, np.concatenate([own[np.newaxis], features[contested]], dtype=np.float32)
 
         def score_against_rivals(job: tuple[slice, np.ndarray]) -> np.ndarray:
             block, projected = job
             return scorer.finish(projected + scorer.project(self.leads(block), first=len(names)))
 
-        projections = in_parallel(score_alone, blocks)
+        projections, strengths = zip(*in_blocks(score_alone, blocks), strict=True)
+        self.strength = np.concatenate(strengths, axis=1)
+        del strengths
         self.best_two = [kernels.best_two(self.accounts[side], self.strength, self.shape[side]) for side in (0, 1)]
         log_odds = np.concatenate(in_parallel(score_against_rivals, zip(blocks, projections, strict=True)))
         # Rounded, so that pairs with the same evidence tie whatever the order of the additions.

@@ -39,14 +39,20 @@ class Copy:
 
     def look(self, blocking: Blocking, count: int) -> tuple[View, np.ndarray, np.ndarray]:
         """The current view, and the pairs worth scoring: new proposals and those already believed in."""
-        view = View(self.graphs, self.profiles, self.known + self.belief, self.rng)
-        proposed = [*view.propose(self.free, blocking, count), self.belief.nonzero()]
+        view = self.view()
+        return view, *self.open_pairs([*view.propose(self.free, self.free, blocking, count), self.belief.nonzero()])
+
+    def view(self) -> View:
+        return View(self.graphs, self.profiles, self.known + self.belief, self.rng)
+
+    def open_pairs(self, proposed: list[tuple[np.ndarray, np.ndarray]]) -> tuple[np.ndarray, np.ndarray]:
+        """Sorted, once each, and without rejected pairs or known accounts."""
         keys = np.concatenate([pair_keys(i, j) for i, j in proposed])
         keys.sort()
         keys = keys[(np.diff(keys, prepend=-1) > 0) & ~np.isin(keys, self.rejected)]
         i, j = (keys >> 32).astype(np.int32), keys.astype(np.int32)
         free = self.free[0][i] & self.free[1][j]
-        return view, i[free], j[free]
+        return i[free], j[free]
 
     def adopt(self, belief: sp.csr_array) -> None:
         """Start from these beliefs, where they concern free accounts."""
@@ -56,7 +62,7 @@ class Copy:
     def believe(self, contest: Contest, chance: np.ndarray) -> None:
         fresh = contest.matrix(contest.settle(BOLDNESS, SHARPNESS)[0])
         self.belief = _pruned((1 - DAMPING) * fresh + DAMPING * self.belief if self.belief.nnz else fresh)
-        self.reports = [*self.reports, contest.matrix(chance)][-REPORTED_STEPS:]
+        self.reports = [*self.reports[1 - REPORTED_STEPS :], contest.matrix(chance)]
 
     def examine(self, contest: Contest, chance: np.ndarray, available: np.ndarray) -> list[Exam]:
         return [examine(contest, chance, available, self.hidden, self.free[side], side) for side in (0, 1)]

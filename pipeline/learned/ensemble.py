@@ -2,14 +2,14 @@
 
 import numpy as np
 import scipy.sparse as sp
-from scipy.special import expit, logit
+from scipy.special import expit
 
 from linkctl.pipeline.learned.copies import Copy, total
+from linkctl.pipeline.learned.scorer import Lessons, fit_stretch, log_odds_of
 
 # What one unit of disagreement adds to the slope and to the log odds.
-SLOPE, SHIFT = 0.6, 1.8
+SLOPE, SHIFT = 0.8, 2.6
 MOST_DISAGREEMENT = 0.5
-SUREST = 1 - 1e-7
 
 
 def average(copies: list[Copy]) -> sp.csr_array:
@@ -28,10 +28,24 @@ def disagreement(copies: list[Copy]) -> float:
     return min(float(np.sqrt(max(apart / together - 1, 0))), MOST_DISAGREEMENT) if together else 0
 
 
-def sharpened(probabilities: sp.csr_array, disagreement: float) -> sp.csr_array:
-    """Each copy is about right, and so their average is too timid: the more so, the more they differ."""
+def sharpened(probabilities: sp.csr_array, amount: float) -> sp.csr_array:
+    """An average of copies that are each about right is too timid: the more so, the more they differ."""
     pairs = probabilities.tocoo()
-    log_odds = logit(pairs.data.astype(np.float64).clip(1e-30, SUREST))
-    pairs.data = expit((1 + SLOPE * disagreement) * log_odds + SHIFT * disagreement)
+    pairs.data = expit((1 + SLOPE * amount) * log_odds_of(pairs.data) + SHIFT * amount)
+    return at_most_one(pairs)
+
+
+def tempered(probabilities: sp.csr_array, first_choices: Lessons) -> sp.csr_array:
+    """One copy alone grows too sure of what it has talked itself into. Its hidden seeds show by how much."""
+    pairs = probabilities.tocoo()
+    slope, shift = fit_stretch(first_choices, first_choices.features[0])
+    log_odds = log_odds_of(pairs.data)
+    pairs.data = expit(np.minimum(log_odds, slope * log_odds + shift))
+    return at_most_one(pairs)
+
+
+def at_most_one(probabilities: sp.sparray) -> sp.csr_array:
+    """Scale down the pairs of any account whose probabilities add up to more than 1."""
+    pairs = probabilities.tocoo()
     pairs.data /= np.maximum(np.maximum(pairs.sum(axis=1)[pairs.row], pairs.sum(axis=0)[pairs.col]), 1)
     return pairs.tocsr()

@@ -7,16 +7,16 @@ import numpy as np
 from linkctl.model.matching import no_pairs
 from linkctl.pipeline.learned import kernels
 from linkctl.pipeline.learned.contest import Contest
-from linkctl.pipeline.learned.scorer import Lessons
+from linkctl.pipeline.learned.scorer import Lessons, log_odds_of
 
 RIVALS, DECOY_RIVALS = 20, 8
 # Free accounts are grouped by how much of their neighbourhood is matched, which tells much about having a partner.
 STRATA = 4
-HEAVIEST_DECOY = 20
-# With this many hidden seeds in a copy, free accounts get half of the decoys' weight; with more, quickly less.
-FEW_HIDDEN, STRANGERS = 12, 150
-# The least similarity of neighbours that counts as backing a pair.
-BACKED = 0.15
+STRANGERS = 200
+# Around these, strangers get half of the decoys' weight: hidden seeds in a copy, and the share with a partner.
+FEW_HIDDEN, FEW_PARTNERED = 14, 0.12
+# A stranger's best pair is taken for its partner above this similarity of neighbours and this probability.
+BACKED, CERTAIN = 0.15, 0.97
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,6 +24,7 @@ class Exam:
     """How one side of one copy's hidden seeds fared, beside all its free accounts."""
 
     side: int
+    has_profiles: bool
     real: Lessons
     decoys: Lessons
     stratum: np.ndarray  # per hidden seed
@@ -36,13 +37,29 @@ class Exam:
     easiest_chance: float  # the mean of that among the twentieth with most matched neighbours
 
     def lessons(self, partnered: np.ndarray) -> list[Lessons]:
-        """Weight the decoys by the odds of having no partner. `partnered` is that share in each stratum."""
+        """Weight the decoys by the odds of having no partner. `partnered` is that share in each stratum.
+
+        Strangers take over that weight where next to nobody has a partner, and so no seed is there to be a decoy.
+        They also do where hidden seeds are too few to show how often two people share a name.
+        """
         hidden = len(self.stratum)
-        trust = 1 / (1 + (hidden / FEW_HIDDEN) ** 2) if len(self.stranger_stratum) else 0
-        decoy = np.minimum(1 / partnered[self.stratum] - 1, HEAVIEST_DECOY)
-        stranger = 1 - partnered[self.stranger_stratum]
-        weight = np.concatenate([(1 - trust) * decoy, trust * decoy.sum() * stranger / max(stranger.sum(), 1e-9)])
-        return [self.real, replace(self.decoys, weight=weight)]
+        by_strangers = np.exp(-((partnered / FEW_PARTNERED) ** 2))
+        if self.has_profiles:
+            by_strangers = np.maximum(by_strangers, 1 / (1 + (hidden / FEW_HIDDEN) ** 3))
+        decoy = ((1 - by_strangers) * (1 / partnered - 1))[self.stratum]
+        stranger = (by_strangers * (1 - partnered))[self.stranger_stratum]
+        stranger *= hidden / max(partnered[self.stranger_stratum].sum(), 1e-9)
+        return [self.real, replace(self.decoys, weight=np.concatenate([decoy, stranger]))]
+
+    def first_choices(self, partnered: np.ndarray) -> Lessons:
+        """The likely first choices alone, each as a list of one whose only feature is its log odds."""
+        hidden = len(self.stratum)
+        chance = np.concatenate([self.best_chance, self.decoy_chance])
+        right = np.concatenate([self.partner_chance >= self.best_chance, np.zeros(hidden, bool)])
+        weight = np.concatenate([lessons.weight[:hidden] for lessons in self.lessons(partnered)])
+        likely = np.flatnonzero(chance > 0.5)
+        features, lists = log_odds_of(chance[likely])[np.newaxis], np.arange(len(likely))
+        return Lessons(features, np.zeros(len(likely)), right[likely], lists, weight[likely])
 
 
 def examine(
@@ -77,6 +94,7 @@ def examine(
     easiest = np.argsort(-contest.view.seen[side][0][free], kind="stable")[: free.sum() // 20 + 1]
     return Exam(
         side,
+        bool(contest.view.profiles.kinds),
         real,
         decoys,
         stratum=stratum[hidden[:, side]],
@@ -91,13 +109,13 @@ def examine(
 
 
 def _strangers(contest: Contest, chance: np.ndarray, hidden: np.ndarray, free: np.ndarray, side: int) -> np.ndarray:
-    """Free accounts to serve as further decoys, each with the partner that its neighbours back, or -1.
+    """Free accounts to serve as further decoys, each with the partner that its neighbours make certain, or -1.
 
-    A few hidden seeds cannot show how often two strangers share a name. Free accounts can, erring on the safe side.
+    A few have a partner all the same, so they err on the safe side.
     """
-    if not contest.view.profiles.kinds or not 0 < len(hidden) < 4 * FEW_HIDDEN:
+    if not len(hidden):
         return no_pairs()
-    backed = (chance > 0.5) & (contest.strength[1] > BACKED)
+    backed = (chance > CERTAIN) & (contest.strength[1] > BACKED)
     pairs = np.full((len(free), 2), -1)
     pairs[:, side] = np.arange(len(free))
     pairs[contest.accounts[side][backed], 1 - side] = contest.accounts[1 - side][backed]

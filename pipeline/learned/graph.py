@@ -15,6 +15,7 @@ from linkctl.pipeline.threads import in_parallel
 OUT, IN, MUTUAL = 1, 2, 3
 # Rarer kinds of edge share one code, which bounds the table of how two networks' kinds correspond.
 MOST_KINDS = 1500
+MANY_ACCOUNTS = 200_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,6 +33,11 @@ class Graph:
     @property
     def size(self) -> int:
         return len(self.degree)
+
+
+def is_large(graphs: tuple[Graph, Graph]) -> bool:
+    """Whether memory matters enough to give up a little accuracy and some sharing of work."""
+    return sum(graph.size for graph in graphs) > MANY_ACCOUNTS
 
 
 def as_sparse(matrix: sp.csr_array) -> Sparse:

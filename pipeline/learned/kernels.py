@@ -1,4 +1,7 @@
-"""The compiled inner loops. Each works on one block of accounts, releases the GIL and calls no other file."""
+"""The compiled inner loops. They release the GIL, and call no other file, whose changes numba's cache would miss.
+
+Indices are unsigned where it pays: numba then skips its check for negative ones.
+"""
 
 from typing import NamedTuple
 
@@ -33,7 +36,7 @@ def best_partners(
     belief: Sparse,
     b: Edges,
     b_scale: np.ndarray,
-    groups: tuple[np.ndarray, np.ndarray, np.ndarray],
+    groups: tuple[np.ndarray, ...],
     labels: tuple[np.ndarray, np.ndarray],
     most_fan: int,
     count: int,
@@ -132,10 +135,10 @@ def witness_sums(i: np.ndarray, j: np.ndarray, a: Edges, belief: Sparse, b: Edge
                 count += slot < end and b.neighbour[slot] == reached[at, 0]
         for witness in range(count):
             slot = shared[witness]
-            at = np.uint32(place[b.neighbour[slot]])
+            row = np.uint32(place[b.neighbour[slot]])
             for channel in range(channels):
-                sums[pair, channel] += carried[at, channel] * b.channels[slot, channel]
-            p, strongest, a_slot = min(carried[at, channels], one), carried[at, channels + 1], reached[at, 1]
+                sums[pair, channel] += carried[row, channel] * b.channels[slot, channel]
+            p, strongest, a_slot = min(carried[row, channels], one), carried[row, channels + 1], reached[row, 1]
             agreeing = p * agreement[a.kind[a_slot], b.kind[slot]]
             specific = agreeing / np.sqrt(a.fan[a_slot] * b.fan[slot])
             sums[pair, channels] += p * strongest

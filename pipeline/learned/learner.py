@@ -8,25 +8,23 @@ from linkctl.pipeline.blocking import Blocking
 from linkctl.pipeline.learned.bias import Disguises, hub_bias
 from linkctl.pipeline.learned.contest import Contest, untrained_scorer
 from linkctl.pipeline.learned.copies import Copy, total
-from linkctl.pipeline.learned.ensemble import average, disagreement, sharpened
+from linkctl.pipeline.learned.ensemble import average, disagreement, sharpened, tempered
 from linkctl.pipeline.learned.exam import Exam
-from linkctl.pipeline.learned.graph import prepare_graphs
+from linkctl.pipeline.learned.graph import is_large, prepare_graphs
 from linkctl.pipeline.learned.overlap import starting_shares, updated_shares
 from linkctl.pipeline.learned.scorer import Lessons, Scorer
 from linkctl.pipeline.profiles.evidence import ProfileEvidence
 from linkctl.pipeline.threads import in_parallel
 
-FIXED = 0
 FEWEST_SEEDS = 12
 COPIES = 4
 # More hidden seeds teach little more. Where one or two copies can spare this many, no further copy is run.
 ENOUGH_HIDDEN = 2000
-PROPOSALS, FINAL_PROPOSALS = 16, 24
-FINAL_STEPS = 2
+PROPOSALS = 16
 LINEAR_DECAY, HIDDEN_DECAY = 2.0, 6.0
 # Growth, per step, in the number of pairs found: above the first it is still spreading, below the second it is over.
-FAST_GROWTH, LEAST_GROWTH = 0.1, 0.015
-FEWEST_ESTIMATES, MOST_STEPS = 4, 50
+FAST_GROWTH, LEAST_GROWTH = 0.1, 0.02
+FEWEST_ESTIMATES, FEWEST_STEPS, MOST_STEPS = 4, 3, 50
 
 
 class Learner:
@@ -57,25 +55,34 @@ class Learner:
         self.disguises.update(self.copies[0].belief)
         self._fit([*earlier, self.exams])
 
-    def settled(self, since: int) -> bool:
-        """Whether the steps from number `since` on have stopped finding more."""
-        if FIXED:
-            return len(self.found) >= FIXED
-        steps = len(self.found) - since
-        unfinished = self.learns and (self._growing(LEAST_GROWTH) or self.estimates < FEWEST_ESTIMATES)
-        return steps >= (MOST_STEPS if unfinished else 3)
+    def steps_left(self, taken: int) -> int:
+        """A guess, after `taken` steps that compared all accounts. It is 0 once they have stopped finding more."""
+        if not self.learns or taken >= MOST_STEPS:
+            return max(FEWEST_STEPS - taken, 0)
+        return max(FEWEST_STEPS - taken, FEWEST_ESTIMATES - self.estimates, int(self._growing(LEAST_GROWTH)))
 
     def probabilities(self) -> sp.csr_array:
-        return sharpened(average(self.copies), disagreement(self.copies))
+        return self._calibrated(average(self.copies))
 
     def finish(self, blocking: Blocking) -> tuple[sp.csr_array, Contest]:
         """Blend the copies with one that knows every seed and starts from what they believe together."""
         whole = self._copy(self.task.seeds, no_pairs(), len(self.copies))
         whole.adopt(total([copy.known + copy.belief for copy in self.copies]) / len(self.copies))
-        for _ in range(FINAL_STEPS):
-            contest = Contest(*whole.look(blocking, FINAL_PROPOSALS), self.scorer)
+
+        def step() -> Contest:
+            contest = Contest(*whole.look(blocking, PROPOSALS), self.scorer)
             whole.believe(contest, contest.settle()[0])
-        return sharpened((average(self.copies) + whole.report()) / 2, disagreement(self.copies)), contest
+            return contest
+
+        step()
+        contest = step()
+        return self._calibrated((average(self.copies) + whole.report()) / 2), contest
+
+    def _calibrated(self, probabilities: sp.csr_array) -> sp.csr_array:
+        if len(self.copies) == 1:
+            return tempered(probabilities, Lessons.join([e.first_choices(self.shares[e.side]) for e in self.exams]))
+        # Where few accounts have a partner, the copies differ because they are guessing, and deserve no credit.
+        return sharpened(probabilities, disagreement(self.copies) * self.shares.mean(axis=1).max())
 
     def _growing(self, rate: float) -> bool:
         return len(self.found) < 3 or self.found[-1] > (1 + rate) ** 2 * self.found[-3]
@@ -97,7 +104,9 @@ class Learner:
                 copy.believe(contest, chance)
             return copy.examine(contest, chance, available)
 
-        return [exam for exams in in_parallel(run, self.copies) for exam in exams]
+        # Large copies take turns: their blocks keep the cores busy, and memory holds one at a time.
+        results = map(run, self.copies) if is_large(self.graphs) else in_parallel(run, self.copies)
+        return [exam for exams in results for exam in exams]
 
     def _fit(self, steps: list[list[Exam]]) -> None:
         exams = [exam for exams in steps for exam in exams]

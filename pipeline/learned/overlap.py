@@ -11,7 +11,6 @@ from linkctl.pipeline.learned.exam import STRATA, Exam
 STARTING_SHARE, LEAST_SHARE, MOST_SHARE = 0.85, 0.02, 0.98
 # With fewer hidden seeds than this, the strata are taken to be more alike than they look.
 SEEDS_TO_TELL_STRATA = 20
-OPT = 0.7
 
 
 def starting_shares() -> np.ndarray:
@@ -20,7 +19,7 @@ def starting_shares() -> np.ndarray:
 
 def updated_shares(exams: list[Exam], shares: np.ndarray, hub_bias: float) -> np.ndarray:
     """The share with a partner, by side and stratum, moved most of the way to what the exams show."""
-    free, sure_free, hidden, sure_hidden, sure_decoys = sum(_tally(exam) for exam in exams)
+    free, sure_free, hidden, sure_hidden, sure_decoys = np.sum([_tally(exam) for exam in exams], axis=0)
     by_chance = (sure_decoys + 3 * _total(sure_decoys) / _total(hidden)) / (hidden + 3)
     unsure_hidden = hidden - sure_hidden
     alike = SEEDS_TO_TELL_STRATA / (SEEDS_TO_TELL_STRATA + _total(hidden))
@@ -33,7 +32,7 @@ def updated_shares(exams: list[Exam], shares: np.ndarray, hub_bias: float) -> np
         partnered = np.clip(sure + stands_for * unsure, LEAST_SHARE * free, 1.5 * free)
 
     # Few sure seeds give a rough estimate. Erring high costs less: too many decoys would silence the scorer.
-    partnered *= 1 + OPT / np.sqrt(sure_hidden.sum() / 2 + 1)
+    partnered *= 1 + 0.7 / np.sqrt(sure_hidden.sum() / 2 + 1)
     # Chance gives some strata more partners than they have accounts; those belong to the others.
     capped = np.minimum(partnered, MOST_SHARE * free)
     room = MOST_SHARE * free - capped

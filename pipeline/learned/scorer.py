@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 from scipy.optimize import minimize
+from scipy.special import logit
 
 HIDDEN_UNITS = 8
 ITERATIONS = 20
@@ -96,7 +97,7 @@ class Scorer:
             return misfit + decay @ weights**2, gradient + 2 * decay * weights
 
         self.weights, self.stretch = _minimise(loss, self.weights), UNSTRETCHED
-        self.stretch = _fit_stretch(lessons, self.log_odds(lessons.features))
+        self.stretch = fit_stretch(lessons, self.log_odds(lessons.features))
 
     def _layer(self) -> np.ndarray:
         """The first layer, with the standardising and the prior folded in."""
@@ -107,7 +108,11 @@ class Scorer:
         return layer
 
 
-def _fit_stretch(lessons: Lessons, raw: np.ndarray) -> np.ndarray:
+def log_odds_of(chance: np.ndarray) -> np.ndarray:
+    return logit(chance.astype(np.float64).clip(1e-30, 1 - 1e-7))
+
+
+def fit_stretch(lessons: Lessons, raw: np.ndarray) -> np.ndarray:
     """The slope and shift that make `raw` log odds right about the lessons."""
 
     def loss(stretch: np.ndarray) -> tuple[float, np.ndarray]:

@@ -3,13 +3,23 @@
 import numpy as np
 import pandas as pd
 
-from linkctl.model.matching import Estimate
+from linkctl.model.matching import Estimate, Task
 from linkctl.pipeline.learned.learner import FEWEST_SEEDS, Learner
 from linkctl.pipeline.learned.overlap import partnered_accounts
 
 NO_SUPPORT = 0.001
+# A seed is judged against this many seeds of about its degree.
+ALIKE_SEEDS = 60
 MORE_SEEDS = "Add known pairs with `linkctl ingest --seeds FILE`, or confirm candidates with `linkctl review`."
 NOT_LINKED = f"Candidates are ranked, but not linked. {MORE_SEEDS}"
+
+
+def nothing_to_find(task: Task, pairs: pd.DataFrame) -> str | None:
+    if len(task.seeds) == min(task.a.size, task.b.size):
+        return "Every account of one network is already linked, so there is nothing to find."
+    if pairs.empty and len(task.seeds):
+        return "No seed has a free neighbour in both networks, so there is nothing to find."
+    return None
 
 
 def reason_to_distrust(learner: Learner) -> str | None:
@@ -66,7 +76,7 @@ def suspect_seeds(learner: Learner) -> np.ndarray:
     unsupported = np.concatenate([exam.partner_chance for exam in sides[0]]) < NO_SUPPORT
     rival = np.maximum(*(np.concatenate([exam.best_chance for exam in exams]) for exams in sides))
     degree = np.minimum(*(graph.degree[accounts] for graph, accounts in zip(learner.graphs, pairs.T, strict=True)))
-    alike = pd.Series(unsupported).groupby(np.log2(1 + degree).astype(int))
-    usually_found = (alike.transform("mean") < 0.25) & (alike.transform("size") >= 10)
+    by_degree = pd.Series(unsupported).iloc[np.argsort(degree, kind="stable")]
+    usually_found = by_degree.rolling(ALIKE_SEEDS, min_periods=1, center=True).mean().sort_index() < 0.25
     suspects = pairs[unsupported & ((rival >= 0.9) | usually_found.to_numpy())]
     return suspects[np.isin(suspects[:, 0], learner.task.seeds[:, 0])]

@@ -6,12 +6,12 @@ import scipy.sparse as sp
 from linkctl.pipeline.blocking import Blocking
 from linkctl.pipeline.learned import kernels
 from linkctl.pipeline.learned.edge_kinds import learn_edge_kinds
-from linkctl.pipeline.learned.graph import Graph, as_sparse
+from linkctl.pipeline.learned.graph import Graph, as_sparse, is_large
 from linkctl.pipeline.profiles.evidence import ProfileEvidence
-from linkctl.pipeline.threads import blocks_of, in_parallel
+from linkctl.pipeline.threads import blocks_of, in_blocks, in_parallel
 
+# Half the width costs about .003 of hits@1, and is used where the codes would take much memory.
 CODE_WIDTH = 128
-DROP = ()
 # A matched neighbour with more neighbours than this, times its belief, proposes nobody. It still counts as evidence.
 MOST_FAN = 600
 # Keeps the shares of an account with few matched neighbours away from 0 and 1.
@@ -47,8 +47,10 @@ class View:
         """How much of each account's neighbourhood is matched."""
         return (self.seen[side][0] - UNSEEN) / (self.graphs[side].capacity + UNSEEN)
 
-    def propose(self, free: list[np.ndarray], blocking: Blocking, count: int) -> list[tuple[np.ndarray, np.ndarray]]:
-        """Each free account's likeliest partners by its neighbours, on both sides, and those that profiles suggest."""
+    def propose(
+        self, asking: list[np.ndarray], free: list[np.ndarray], blocking: Blocking, count: int
+    ) -> list[tuple[np.ndarray, np.ndarray]]:
+        """Each asking account's likeliest free partners by its neighbours, and the pairs that profiles suggest."""
         blocks = blocking.blocks(self.matched)
         groups = tuple(blocks), tuple(blocks.flipped())
         labels = self.profiles.labels, self.profiles.labels[::-1]
@@ -63,9 +65,9 @@ class View:
             row, place = np.nonzero(best >= 0)
             return (best[row, place], accounts[row]) if side else (accounts[row], best[row, place])
 
-        accounts = [np.flatnonzero(mask) for mask in free]
+        accounts = [np.flatnonzero(mask) for mask in asking]
         jobs = [(side, accounts[side][rows]) for side in (0, 1) for rows in blocks_of(len(accounts[side]), 32768)]
-        return [*in_parallel(search, jobs), self.profiles.pairs]
+        return [*in_blocks(search, jobs), self.profiles.pairs]
 
     def describe(self, i: np.ndarray, j: np.ndarray) -> Features:
         """The features of some pairs, sorted by i."""
@@ -79,7 +81,6 @@ class View:
         for name, graph, accounts, seen in (("a", a, i, self.seen[0][0]), ("b", b, j, self.seen[1][0])):
             features[f"shape: degree in {name}"] = graph.traits["degree"][accounts]
             features[f"shape: matched in {name}"] = (seen[accounts] - UNSEEN) / (graph.capacity[accounts] + UNSEEN)
-        features = {k: v for k, v in features.items() if not any(d in k for d in DROP)}
         return features | self.profiles.describe(i, j)
 
     def _neighbours(self, i: np.ndarray, j: np.ndarray) -> Features:
@@ -107,8 +108,10 @@ class View:
     def _circles(self, b_mass: np.ndarray, rng: np.random.Generator) -> list[tuple[np.ndarray, np.ndarray]]:
         """Give matched accounts the same random code, and spread the codes. Twins share one, so that they tie."""
         a, b = self.graphs
-        bits = np.unpackbits(rng.integers(256, size=(b.size, CODE_WIDTH // 8), dtype=np.uint8)[b.twin], axis=1)
-        codes = (bits - np.float32(0.5)) / np.sqrt(b_mass + 1e-3)[:, None]
+        width = CODE_WIDTH // 2 if is_large(self.graphs) else CODE_WIDTH
+        bits = np.unpackbits(rng.integers(256, size=(b.size, width // 8), dtype=np.uint8)[b.twin], axis=1)
+        codes = bits - np.float32(0.5)
+        codes /= np.sqrt(b_mass + 1e-3)[:, None]
         starts = (a, kernels.spread(self.beliefs[0], codes)), (b, np.multiply(codes, b_mass[:, None], out=codes))
         sides = in_parallel(lambda start: kernels.circles(start[0].smoothing, start[0].returns, start[1]), starts)
         return list(zip(*sides, strict=True))

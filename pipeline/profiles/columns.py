@@ -14,6 +14,8 @@ from linkctl.model.options import ProfileOptions
 
 # A column keeps its kind despite a few stray cells.
 MOSTLY = 0.9
+# What exports write in place of a blank.
+NO_VALUE = ("n/a", "#n/a", "null", "\\n", "-", "?", "unknown")
 MONTH = "(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*"
 DATE_SPELLINGS = (
     r"\d{4}[-/.]\d\d?[-/.]\d\d?",
@@ -100,7 +102,8 @@ def _listing(network: Network) -> str:
 def _plain(cells: pd.Series) -> pd.Series:
     """Without letter case, accents and repeated spaces."""
     text = cells.astype("str").str.normalize("NFKD").str.replace("[\u0300-\u036f]", "", regex=True)
-    return text.str.casefold().str.replace(r"\s+", " ", regex=True).str.strip().reset_index(drop=True)
+    text = text.str.casefold().str.replace(r"\s+", " ", regex=True).str.strip().reset_index(drop=True)
+    return text.mask(text.isin(NO_VALUE), "")
 
 
 def _interpret(title: str, a: pd.Series, b: pd.Series) -> Column:
@@ -115,7 +118,7 @@ def _interpret(title: str, a: pd.Series, b: pd.Series) -> Column:
     if filled.str.fullmatch(r"[-+]?\d*[.,]?\d+(?:e[-+]?\d+)?").mean() >= MOSTLY:
         numbers = pd.to_numeric(text.str.replace(",", "."), errors="coerce").astype(float)
         return Column(title, Kind.NUMBER, numbers.where(np.isfinite(numbers)))
-    if filled.str.fullmatch(r"[0-9a-f-]{16,}").mean() >= MOSTLY and distinct >= MOSTLY:
+    if filled.str.fullmatch(r"[0-9a-f-]{16,}|\S+@\S+\.\w+").mean() >= MOSTLY and distinct >= MOSTLY:
         return Column(title, Kind.KEY, text)
     if distinct < 0.2:
         return Column(title, Kind.CATEGORY, text)

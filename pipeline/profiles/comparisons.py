@@ -52,7 +52,7 @@ class Spelling:
     """Names by their groups of three letters and by edit distance; free text by its words. Rare ones count most."""
 
     def __init__(self, column: Column, a_size: int) -> None:
-        from sklearn.feature_extraction.text import TfidfVectorizer
+        from sklearn.feature_extraction.text import CountVectorizer, TfidfVectorizer
 
         self.a_size, self.is_name = a_size, column.kind is Kind.NAME
         text = column.values.str.replace(r"[\s_.,;:@/()-]+", " ", regex=True).str.strip()
@@ -61,6 +61,9 @@ class Spelling:
         vectorizer = TfidfVectorizer(dtype=np.float32, sublinear_tf=True, norm=None, **pieces)
         vectors = vectorizer.fit_transform([*self.text, "filler"])[:-1]
         self.length = np.sqrt(vectors.multiply(vectors).sum(axis=1).A1)
+        # A name made of common words is one that strangers share.
+        words = CountVectorizer(token_pattern=r"\S+", binary=True).fit_transform([*self.text, "filler"])[:-1]
+        self.unlikely = words @ np.log((len(text) + 5) / (words.getnnz(axis=0) + 5)) / 10
         self.vectors = sp.csr_matrix(sp.diags(1 / np.maximum(self.length, 1e-6)) @ vectors)
 
     def pairs(self) -> list[np.ndarray]:
@@ -82,6 +85,7 @@ class Spelling:
             "shared": cosine * np.sqrt(self.length[i] * self.length[j]) / 20,
         }
         if self.is_name:
+            features["unlikely"] = cosine**3 * np.minimum(np.minimum(self.unlikely[i], self.unlikely[j]), 2)
             near = np.flatnonzero(cosine > 0.05)
             features["spelling"] = np.zeros(len(i), np.float32)
             features["spelling"][near] = (
