@@ -1,0 +1,35 @@
+# lazy_loader reads this file, and takes only relative imports.
+# ruff: noqa: TID252
+from .api.audit import audit as audit
+from .api.browse import bloom_perspective as bloom_perspective
+from .api.browse import browse as browse
+from .api.db import rewrite_database as rewrite_database
+from .api.db import start_database as start_database
+from .api.db import stop_database as stop_database
+from .api.decisions import confirm as confirm
+from .api.decisions import decisions as decisions
+from .api.decisions import reject as reject
+from .api.demo import demo as demo
+from .api.drop import drop as drop
+from .api.erase import erase as erase
+from .api.evaluate import evaluate as evaluate
+from .api.explain import explain as explain
+from .api.export import export as export
+from .api.ifn_uil import ifn_uil as ifn_uil
+from .api.ingest import Query as Query
+from .api.ingest import ingest as ingest
+from .api.link import link as link
+from .api.link import link_frames as link_frames
+from .api.query import query as query
+from .api.report import report as report
+from .api.review import review as review
+from .api.status import status as status
+from .api.uiutdc import uiutdc as uiutdc
+from .api.workspace import Workspace as Workspace
+from .loaders.options import ReadOptions as ReadOptions
+from .model.connection import Connection as Connection
+from .model.errors import InputError as InputError
+from .model.errors import LinkctlError as LinkctlError
+from .model.ifn_options import IfnUilOptions as IfnUilOptions
+from .model.options import ProfileOptions as ProfileOptions
+from .model.options import UiutdcOptions as UiutdcOptions
