@@ -1,6 +1,6 @@
 """Three or more networks: linking them together against linking them pair by pair. Needs no database.
 
-usage: python benchmarks/people.py FOLDER [FOLDER ...] [--split N]
+usage: python benchmarks/people.py FOLDER [FOLDER ...] [--threshold P] [--split N]
 
 A folder has a.csv, b.csv and so on, perhaps a_accounts.csv, and seeds.csv and truth.csv with a row for each person.
 The truth must be complete. --split draws the same number of seeds afresh, with that random seed.
@@ -43,7 +43,7 @@ def show(title: str, pairs: pd.DataFrame, truth: pd.DataFrame) -> None:
     print(f"  {title}: {right} right of {len(pairs)}, precision {precision:.3f}, recall {right / len(truth):.3f}")
 
 
-def measure(folder: Path, split: int | None) -> None:
+def measure(folder: Path, threshold: float, split: int | None) -> None:
     known, hidden = (pd.read_csv(folder / f"{name}.csv", dtype=str) for name in ("seeds", "truth"))
     if split is not None:
         everyone = pd.concat([known, hidden]).sample(frac=1, random_state=split, ignore_index=True)
@@ -51,21 +51,21 @@ def measure(folder: Path, split: int | None) -> None:
     names = list(known)
     seeds, truth = pairs_in(known, names), pairs_in(hidden, names)
 
-    def link(some: list[str], threshold: float = UiutdcOptions.threshold) -> Linked:
+    def link(some: list[str], threshold: float) -> Linked:
         profiles = {name: file for name in some if (file := folder / f"{name}_accounts.csv").exists()}
         edges = {name: folder / f"{name}.csv" for name in some}
         options = UiutdcOptions(rounds=None, threshold=threshold)
         return link_frames(edges, known[some].dropna(thresh=2), accounts=profiles, undirected=True, options=options)
 
     start = time.process_time()
-    together = link(names)
+    together = link(names, threshold)
     print(f"{folder.name}: {time.process_time() - start:.0f} CPU seconds")
     show("pairs inside identities", judged(pairs_in(together.identities, names), seeds, truth), truth)
-    apart = stacked([link(list(pair), threshold=0.5).links for pair in combinations(names, 2)])
+    apart = stacked([link(list(pair), threshold=0).links for pair in combinations(names, 2)])
     last = names[-1]
     for title, links in (("together", together.links), ("pair by pair", apart)):
         links = judged(pairs_in(links, names), seeds, truth)
-        written = links[links["probability"] >= UiutdcOptions.threshold]
+        written = links[links["probability"] >= threshold]
         show(f"{title}, all links", written, truth)
         show(f"{title}, links into {last}", written[written["network_b"] == last], truth[truth["network_b"] == last])
         if title == "together":
@@ -78,7 +78,8 @@ def measure(folder: Path, split: int | None) -> None:
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("folders", nargs="+", type=Path)
+    parser.add_argument("--threshold", type=float, default=UiutdcOptions.threshold)
     parser.add_argument("--split", type=int)
     arguments = parser.parse_args()
     for each in arguments.folders:
-        measure(each, arguments.split)
+        measure(each, arguments.threshold, arguments.split)

@@ -60,7 +60,7 @@ class Holder:
         right = self.person[links["a"].to_numpy(np.int64)] == links["b"].to_numpy()
         sure = (links["probability"] >= UiutdcOptions.threshold).to_numpy()
         band = np.searchsorted(list(BANDS.values()), self.degree, side="right") - 1
-        unknown, found = np.delete(band, self.person[seeds]), band[links["b"].to_numpy(np.int64)[right]]
+        unknown, found = band[np.delete(self.person, seeds)], band[links["b"].to_numpy(np.int64)[right]]
         bands = [Band(name, int((unknown == n).sum()), int((found == n).sum())) for n, name in enumerate(BANDS)]
         counts = len(unknown), int(right.sum()), int(sure.sum()), int((sure & right).sum())
         return Attempt(known, change, share, *counts, [each for each in bands if each.accounts])

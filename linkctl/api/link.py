@@ -115,16 +115,15 @@ def _match_all(
 ) -> dict[Pair, Matches]:
     if len(tasks) == 1:
         return {pair: match(task, options, louvain, progress) for pair, task in tasks.items()}
-    from linkctl.pipeline.people.columns import options_by_pair
+    from linkctl.pipeline.people.columns import check_options, fitting
 
-    profiles, communities = options_by_pair(tasks, options.profiles), cache(louvain)
+    check_options(tasks.values(), options.profiles)
+    communities = cache(louvain)
 
     def match_one(task: Task) -> Matches:
-        return match(
-            task, dataclasses.replace(options, profiles=profiles[task.a.name, task.b.name]), communities, SILENT
-        )
+        return match(task, dataclasses.replace(options, profiles=fitting(task, options.profiles)), communities, SILENT)
 
-    return without_conflicts(tasks, link_pairs(tasks, match_one, progress))
+    return without_conflicts(tasks, link_pairs(tasks, match_one, options, progress))
 
 
 def link_frames(

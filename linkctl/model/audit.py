@@ -34,12 +34,12 @@ class Band:
 
 @dataclass(frozen=True)
 class Attempt:
-    """One try by the holder. Its counts leave out the accounts that were known already."""
+    """One try by the holder."""
 
     known: int
     change: Change
     share: float  # of the edges that were changed
-    accounts: int
+    accounts: int  # those in the holder's graph that were not known already
     reidentified: int  # the holder's best guess is right
     sure: int  # the holder's guess has a probability of 0.9 or more
     sure_and_right: int
@@ -76,6 +76,6 @@ class Audit:
         if not worst.reidentified:
             return "This audit re-identified no account. That does not show that the graph is safe."
         return (
-            f"At least {worst.reidentified:,} of {worst.accounts:,} accounts could be re-identified "
-            f"from {worst.known:,} known ones."
+            f"At least {worst.reidentified:,} accounts could be re-identified from {worst.known:,} known ones: "
+            f"{worst.exposed:.0%} of the others that the holder has."
         )

@@ -13,10 +13,10 @@ def test_the_audit_gives_totals_that_fall_as_edges_change(run_cli, tmp_path):
     outcome = run_cli("audit", *arguments, "--json")
     result = outcome.json()
     plain, dropped, rewired = result["attempts"]
-    assert 200 < plain["reidentified"] <= 0.85 * plain["accounts"]
+    assert 0.8 * plain["accounts"] < plain["reidentified"] <= plain["accounts"] < 300
     assert max(dropped["reidentified"], rewired["reidentified"]) < plain["reidentified"] * 0.6
     assert sum(band["reidentified"] for band in plain["by_degree"]) == plain["reidentified"]
-    assert sum(band["accounts"] for band in plain["by_degree"]) == plain["accounts"] == 350
+    assert sum(band["accounts"] for band in plain["by_degree"]) == plain["accounts"]
     assert "Did not try 200" in result["notes"][0]
     page = (tmp_path / "audit.html").read_text()
     assert "lower bound" in page and "&lt;graph&gt;" in page

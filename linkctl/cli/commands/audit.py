@@ -69,7 +69,7 @@ def _numbers(text: str, kind: Callable[[str], Any], flag: str) -> tuple[Any, ...
 def _show_audit(result: Audit) -> None:
     show(result.headline)
     show(
-        f"That is by a holder of {result.options.overlap:.0%} of the accounts and {result.options.edge_overlap:.0%} of "
+        f"The holder has {result.options.overlap:.0%} of the accounts and {result.options.edge_overlap:.0%} of "
         "their edges. Every figure is a lower bound: profiles, a fuller graph or a better method would name more.\n"
     )
     rows = [
