@@ -36,6 +36,11 @@ class Exam:
     free_chance: np.ndarray  # per free account: the highest probability in its list
     easiest_chance: float  # the mean of that among the twentieth with most matched neighbours
 
+    @property
+    def recovered(self) -> np.ndarray:
+        """Per hidden seed: whether its partner came first."""
+        return (self.partner_chance > 0) & (self.partner_chance >= self.best_chance)
+
     def lessons(self, partnered: np.ndarray) -> list[Lessons]:
         """Weight the decoys by the odds of having no partner. `partnered` is that share in each stratum.
 
@@ -55,7 +60,7 @@ class Exam:
         """The likely first choices alone, each as a list of one whose only feature is its log odds."""
         hidden = len(self.stratum)
         chance = np.concatenate([self.best_chance, self.decoy_chance])
-        right = np.concatenate([self.partner_chance >= self.best_chance, np.zeros(hidden, bool)])
+        right = np.concatenate([self.recovered, np.zeros(hidden, bool)])
         weight = np.concatenate([lessons.weight[:hidden] for lessons in self.lessons(partnered)])
         likely = np.flatnonzero(chance > 0.5)
         features, lists = log_odds_of(chance[likely])[np.newaxis], np.arange(len(likely))

@@ -41,14 +41,16 @@ class Learner:
         self.disguises = Disguises(profiles, anchors)
         self.shares, self.estimates = starting_shares(), 0
         self.exams: list[Exam] = []  # of the last step: a's side and then b's, for each copy
-        self.found: list[float] = []  # after each step
+        # After each step: about how many pairs are sure, and how many hidden seeds rank first.
+        self.found: list[tuple[float, float]] = []
 
     def step(self, blocking: Blocking) -> None:
         if not self.found:
             self._start(blocking)
         earlier = [self.exams] if len(self.found) > 1 else []
         self.exams = self._examine(blocking, believe=True)
-        self.found.append(float(np.mean([(copy.reports[-1].data ** 2).sum() for copy in self.copies])))
+        sure = np.mean([(copy.reports[-1].data ** 2).sum() for copy in self.copies])
+        self.found.append((float(sure), sum(exam.recovered.sum() for exam in self.exams) / 2))
         # While matches multiply, most partners cannot be seen yet, and a low estimate would stop the spread.
         if self.learns and (self.estimates or not self._growing(FAST_GROWTH)):
             self.shares, self.estimates = updated_shares(self.exams, self.shares, self.hub_bias), self.estimates + 1
@@ -85,7 +87,11 @@ class Learner:
         return sharpened(probabilities, disagreement(self.copies) * self.shares.mean(axis=1).max())
 
     def _growing(self, rate: float) -> bool:
-        return len(self.found) < 3 or self.found[-1] > (1 + rate) ** 2 * self.found[-3]
+        """The first measure also falls when the overlap is lowered, so a clear rise in the second counts too."""
+        if len(self.found) < 3:
+            return True
+        (sure, recovered), (sure_before, recovered_before) = self.found[-1], self.found[-3]
+        return sure > (1 + rate) ** 2 * sure_before or recovered > (1 + FAST_GROWTH) * recovered_before
 
     def _copy(self, known: np.ndarray, hidden: np.ndarray, number: int) -> Copy:
         return Copy(self.graphs, self.profiles, self.task.rejected, known, hidden, number)

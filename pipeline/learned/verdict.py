@@ -31,9 +31,7 @@ def reason_to_distrust(learner: Learner) -> str | None:
             f"to learn how far a score can be trusted (100 is better). {NOT_LINKED}"
         )
     hidden = sum(len(exam.stratum) for exam in learner.exams) / 2
-    found = (
-        sum(((exam.partner_chance > 0) & (exam.partner_chance >= exam.best_chance)).sum() for exam in learner.exams) / 2
-    )
+    _, found = learner.found[-1]
     by_chance = hidden / min(free.sum() for free in learner.copies[0].free)
     if found < max(2 + by_chance + 4 * np.sqrt(by_chance), 0.02 * hidden):
         return (
@@ -62,7 +60,7 @@ def _observed_interval(learner: Learner, threshold: float) -> tuple[float, float
         passed = exam.best_chance >= threshold
         decoy_weight = exam.lessons(learner.shares[exam.side])[1].weight[: len(passed)]
         # Each seed stands in two exams.
-        right += (passed & (exam.partner_chance >= exam.best_chance)).sum() / 2
+        right += (passed & exam.recovered).sum() / 2
         linked += (passed.sum() + decoy_weight[exam.decoy_chance >= threshold].sum()) / 2
     z = 1.96
     spread = z * np.sqrt(right * (linked - right) / max(linked, 1e-9) + z**2 / 4)

@@ -1,0 +1,58 @@
+"""The blocks on a real Ray cluster of several nodes, on this machine."""
+
+import os
+import signal
+import threading
+
+import pandas as pd
+import psutil
+import pytest
+
+from linkctl.model.options import UiutdcOptions
+from linkctl.model.progress import Progress
+from linkctl.pipeline.threads import in_blocks
+from linkctl.pipeline.uiutdc import uiutdc
+from tests.matching.tasks import noisy_copies
+
+pytestmark = pytest.mark.slow
+
+
+@pytest.fixture(scope="module")
+def address():
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("RAY_USAGE_STATS_ENABLED", "0")
+        # Ray then binds to loopback, and does not look for an outside address.
+        patch.setenv("RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER", "0")
+        patch.setenv("RAY_ENABLE_UV_RUN_RUNTIME_ENV", "0")
+        ray = pytest.importorskip("ray")
+        from ray.cluster_utils import Cluster
+
+        node = {"node_ip_address": "127.0.0.1", "object_store_memory": 200 * 2**20}
+        cluster = Cluster(initialize_head=True, head_node_args=node | {"num_cpus": 0, "include_dashboard": False})
+        for _ in range(2):
+            cluster.add_node(num_cpus=1, **node)
+        yield cluster.address
+        ray.shutdown()
+        cluster.shutdown()
+
+
+def test_a_cluster_gives_the_local_result_though_a_worker_is_killed(address, monkeypatch):
+    task, _ = noisy_copies(2500, keep=0.6)
+    options = UiutdcOptions(rounds=3)
+    local = uiutdc(task, options)
+
+    monkeypatch.setenv("LINKCTL_RAY_ADDRESS", address)
+    workers = set(in_blocks(lambda _: os.getpid(), range(8)))
+    assert os.getpid() not in workers
+    killed = []
+
+    class Killer(Progress):
+        def say(self, message):
+            if message.startswith("Round 1"):
+                killed.append(workers.pop())
+                threading.Timer(0.1, os.kill, (killed[0], signal.SIGKILL)).start()
+
+    remote = uiutdc(task, options, progress=Killer())
+    assert not psutil.pid_exists(killed[0]) or psutil.Process(killed[0]).status() == psutil.STATUS_ZOMBIE
+    pd.testing.assert_frame_equal(remote.links, local.links, check_exact=True)
+    pd.testing.assert_frame_equal(remote.candidates, local.candidates, check_exact=True)
