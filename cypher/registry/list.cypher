@@ -1,4 +1,4 @@
 MATCH (network:LinkctlNetwork)
 WHERE network.label IS NOT NULL AND network.state IS NOT NULL
-RETURN properties(network) AS network
+RETURN [key IN $keys | network[key]] AS values
 ORDER BY network.position

@@ -6,6 +6,9 @@ from dataclasses import dataclass
 from os import PathLike
 from typing import Any, TypeAlias
 
+import numpy as np
+
+from linkctl.api.first_load import importing, suits_importer
 from linkctl.api.identities import refresh_people
 from linkctl.api.workspace import Workspace
 from linkctl.loaders.files import stem
@@ -22,7 +25,7 @@ from linkctl.store.demo import demo_networks, remove_demo
 from linkctl.store.difference import Changes
 from linkctl.store.erased import read_blocklists
 from linkctl.store.known import add_seeds, remove_seeds
-from linkctl.store.loading import check_load, plan_changes, write_network
+from linkctl.store.loading import check_load, finish_import, plan_changes, write_network
 from linkctl.store.networks import fingerprint
 from linkctl.store.query import run_query
 from linkctl.store.registry import check_name, check_names, list_networks, loading, save_network
@@ -117,7 +120,11 @@ def ingest(
         for network in _to_write(plan).values():
             check_load(store, network, replace)
         remove_demo(store, progress)
-        return _outcome(plan, _write(store, plan, progress), dry_run)
+        first = list(_to_write(plan).values())
+        if not suits_importer(workspace, store, first):
+            return _outcome(plan, _write(store, plan, progress), dry_run)
+    with importing(workspace, first, progress) as (store, nodes):
+        return _outcome(plan, _write(store, plan, progress, nodes), dry_run)
 
 
 def _name_networks(networks: Networks) -> tuple[dict[str, Any], frozenset[str]]:
@@ -178,7 +185,9 @@ def _to_write(plan: Plan) -> dict[str, Network]:
     }
 
 
-def _write(store: Store, plan: Plan, progress: Progress) -> dict[str, Changes]:
+def _write(
+    store: Store, plan: Plan, progress: Progress, imported: Mapping[str, np.ndarray] | None = None
+) -> dict[str, Changes]:
     networks, seeds = _to_write(plan), plan.seeds
     for name, each in plan.networks.items():
         if name not in networks and each.sources != plan.stored[name].sources:
@@ -187,7 +196,9 @@ def _write(store: Store, plan: Plan, progress: Progress) -> dict[str, Changes]:
         if seeds:
             remove_seeds(store, seeds.removed)
         changes = {
-            name: write_network(store, network, plan.networks[name].sources, progress)
+            name: finish_import(store, network, imported[name], plan.networks[name].sources, progress)
+            if imported
+            else write_network(store, network, plan.networks[name].sources, progress)
             for name, network in networks.items()
         }
         if seeds:

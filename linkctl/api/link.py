@@ -12,7 +12,7 @@ import pandas as pd
 from linkctl.api.identities import save_people
 from linkctl.api.ingest import Networks, Query, ingest
 from linkctl.api.tables import identities_table, stacked
-from linkctl.api.tasks import build_task, choose_louvain, choose_pairs, read_chained, save_matches
+from linkctl.api.tasks import build_task, choose_pairs, linking, read_chained, save_matches
 from linkctl.api.uiutdc import LinkResult, describe, match
 from linkctl.api.workspace import Workspace
 from linkctl.loaders.networks import NetworkSource
@@ -30,7 +30,6 @@ from linkctl.pipeline.people.naming import name_people
 from linkctl.pipeline.people.passes import Pair, all_links, link_pairs, without_conflicts
 from linkctl.store.browser import browser_url
 from linkctl.store.known import as_seeds
-from linkctl.store.networks import read_network
 from linkctl.store.registry import check_name
 
 AS_MANY_AS_HELP = UiutdcOptions(rounds=None)
@@ -95,11 +94,11 @@ def link(
         )
     with workspace.used_store(progress, write=True) as store:
         pairs, known = choose_pairs(store, pair), read_chained(store)
-        stored = {name: read_network(store, name) for name in sorted({*sum(pairs, ())})}
-        tasks = {(a, b): build_task(stored[a], stored[b], known) for a, b in pairs}
-        louvain, engine = choose_louvain(store, progress)
+        with linking(store, sorted({*sum(pairs, ())}), options, progress) as (stored, louvain, engine):
+            tasks = {(a, b): build_task(stored[a], stored[b], known) for a, b in pairs}
+            found = _match_all(tasks, options, louvain, progress)
         results, url = [], browser_url(store)
-        for names, matches in _match_all(tasks, options, louvain, progress).items():
+        for names, matches in found.items():
             run = save_matches(store, tasks[names], matches, "uiutdc", options, progress, community_engine=engine)
             results.append(dataclasses.replace(describe(tasks[names], matches, known), run=run, browser_url=url))
         people = save_people(store, progress)

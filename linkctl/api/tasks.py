@@ -1,7 +1,10 @@
 """Between the store and a matcher: reading a task, and saving what was found."""
 
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, nullcontext
 from dataclasses import asdict
 from datetime import UTC, datetime
+from importlib import import_module
 from importlib.metadata import version
 from itertools import combinations
 from typing import Any
@@ -12,8 +15,10 @@ import pandas as pd
 from linkctl.model.errors import InputError
 from linkctl.model.matching import Louvain, Matches, Task
 from linkctl.model.network import Network
+from linkctl.model.options import UiutdcOptions
 from linkctl.model.progress import SILENT, Progress
 from linkctl.pipeline.people.grouping import with_chains
+from linkctl.store.background import in_background
 from linkctl.store.database import Store
 from linkctl.store.known import between, read_known
 from linkctl.store.louvain import GdsLouvain, has_gds
@@ -90,6 +95,28 @@ def choose_louvain(store: Store, progress: Progress = SILENT) -> tuple[Louvain, 
 
     progress.warn("This server has no Graph Data Science library (GDS), so the communities are found locally.")
     return local_louvain, "local"
+
+
+@contextmanager
+def linking(
+    store: Store, names: Sequence[str], options: UiutdcOptions, progress: Progress = SILENT
+) -> Iterator[tuple[dict[str, Network], Louvain, str]]:
+    """Yield the networks, Louvain and its engine. The server reads and clusters while the matcher loads."""
+    louvain, engine = choose_louvain(store, progress)
+    ahead = louvain if isinstance(louvain, GdsLouvain) and options.rounds != 1 else None
+
+    def read(name: str) -> Network:
+        network = read_network(store, name)
+        if ahead:
+            ahead.start(network)
+        return network
+
+    reading = {name: in_background(read, name) for name in names}
+    with ahead.tidied() if ahead else nullcontext():
+        if ahead:
+            ahead.prepare(names)
+        import_module("linkctl.pipeline.uiutdc")
+        yield {name: network.result() for name, network in reading.items()}, louvain, engine
 
 
 def save_matches(

@@ -7,14 +7,13 @@ import pandas as pd
 
 from linkctl.api.identities import refresh_people
 from linkctl.api.tables import candidates_table, links_table
-from linkctl.api.tasks import build_task, choose_louvain, choose_pair, read_chained, save_matches
+from linkctl.api.tasks import build_task, choose_pair, linking, read_chained, save_matches
 from linkctl.api.workspace import Workspace
 from linkctl.model.matching import Estimate, Louvain, Matches, Round, Task
 from linkctl.model.options import ProfileOptions, UiutdcOptions
 from linkctl.model.progress import SILENT, Progress
 from linkctl.store.browser import browser_url
 from linkctl.store.known import between
-from linkctl.store.networks import read_network
 from linkctl.store.runs import RunInfo
 
 
@@ -47,11 +46,11 @@ def uiutdc(
     """
     options = options or UiutdcOptions()
     with (workspace or Workspace()).used_store(progress, write=True) as store:
-        a, b = (read_network(store, name) for name in choose_pair(store, pair))
-        known = read_chained(store)
-        task = build_task(a, b, known)
-        louvain, engine = choose_louvain(store, progress)
-        matches = match(task, options, louvain, progress)
+        a, b = choose_pair(store, pair)
+        with linking(store, (a, b), options, progress) as (networks, louvain, engine):
+            known = read_chained(store)
+            task = build_task(networks[a], networks[b], known)
+            matches = match(task, options, louvain, progress)
         run = save_matches(store, task, matches, "uiutdc", options, progress, community_engine=engine)
         refresh_people(store, progress=progress)
         return dataclasses.replace(describe(task, matches, known), run=run, browser_url=browser_url(store))

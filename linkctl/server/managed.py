@@ -7,7 +7,7 @@ import shutil
 import socket
 import subprocess
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import asdict, dataclass
 from pathlib import Path
@@ -48,7 +48,7 @@ class ManagedServer:
 
     def running(self) -> Connection | None:
         """How to connect, if the server is up. Starts and creates nothing."""
-        process = self._process()
+        process = self.process()
         if process is None or self._was_moved(process):
             return None
         console = self._console()
@@ -64,10 +64,10 @@ class ManagedServer:
 
     def start(self, progress: Progress = SILENT) -> Connection:
         """Return the running server, starting it first if need be."""
-        with self._control():
-            if (process := self._process()) and self._was_moved(process):
+        with self.control():
+            if (process := self.process()) and self._was_moved(process):
                 self.stop()
-            if connection := self._wait(lambda: bool(self._process())):  # it is up, or was left starting
+            if connection := self._wait(lambda: bool(self.process())):  # it is up, or was left starting
                 return connection
             self.settle_rewrite()
             java = self.files.java_command(progress)
@@ -83,8 +83,8 @@ class ManagedServer:
         """Shut the server down, and say whether there was one."""
         if not self.files.root.exists():
             return False
-        with self._control():
-            process = self._process()
+        with self.control():
+            process = self.process()
             if process is None:
                 self.settle_rewrite()
                 return False
@@ -100,7 +100,7 @@ class ManagedServer:
     @contextmanager
     def offline(self) -> Iterator[None]:
         """Stop the server, and keep other commands from starting it meanwhile."""
-        with self._control():
+        with self.control():
             self.stop()
             yield
 
@@ -122,27 +122,16 @@ class ManagedServer:
             shutil.rmtree(self.files.scratch)
 
     def admin(self, *args: str | Path, progress: Progress = SILENT) -> str:
-        """Run `neo4j-admin` on this workspace and return its output. Paths must be absolute."""
-        with self._control():
-            java = self.files.java_command(progress)
-            launch = self._last_launch()
-            self.files.configure(launch.bolt_port, launch.http_port)
-            result = subprocess.run(
-                [*java, ADMIN_CLASS, *args],
-                cwd=self.files.root,
-                env=self.files.environment(),
-                stdin=subprocess.DEVNULL,
-                stdout=subprocess.PIPE,
-                stderr=subprocess.STDOUT,
-                text=True,
-                errors="replace",
-            )
-        if result.returncode:
-            raise LinkctlError(f"neo4j-admin failed: {_cause(result.stdout)}")
-        return result.stdout
+        """Stop the server, run `neo4j-admin` in its folder, and return the output."""
+        with self.offline():
+            java, last = self.files.java_command(progress, brief=True), self._last_launch()
+            self.files.configure(last.bolt_port, last.http_port)
+            if self._spawn([*java, ADMIN_CLASS, *args], last.bolt_port, last.http_port).wait():
+                raise LinkctlError(f"neo4j-admin failed: {_cause(self._console())}")
+            return self._console()
 
     @contextmanager
-    def _control(self) -> Iterator[None]:
+    def control(self) -> Iterator[None]:
         """Let one command at a time act on the server. The system frees the lock when its holder dies."""
         try:
             self.home.mkdir(mode=0o700, parents=True, exist_ok=True)
@@ -164,10 +153,16 @@ class ManagedServer:
         bolt_port, http_port = free_ports(last.bolt_port, last.http_port)
         self.files.configure(bolt_port, http_port)
         self.files.create_password()
+        options = f"--home-dir={root}", f"--config-dir={root / 'conf'}", "--console-mode"
+        process = self._spawn([*java, SERVER_CLASS, *options], bolt_port, http_port)
+        return self._wait(lambda: process.poll() is None)
+
+    def _spawn(self, command: Sequence[str | Path], bolt_port: int, http_port: int) -> subprocess.Popen:
+        """The process is recorded, so that `stop` finds it even if this one is killed."""
         with self.files.console_log.open("wb") as console:
             process = subprocess.Popen(
-                [*java, SERVER_CLASS, f"--home-dir={root}", f"--config-dir={root / 'conf'}", "--console-mode"],
-                cwd=root,
+                command,
+                cwd=self.files.root,
                 env=self.files.environment(),
                 stdin=subprocess.DEVNULL,
                 stdout=console,
@@ -177,7 +172,7 @@ class ManagedServer:
                 creationflags=getattr(subprocess, "DETACHED_PROCESS", 0),
             )
         write_private(self._launch_file, json.dumps(asdict(Launch(process.pid, bolt_port, http_port))))
-        return self._wait(lambda: process.poll() is None)
+        return process
 
     def _wait(self, is_alive: Callable[[], bool]) -> Connection | None:
         """Wait until the server is up, or is found not to be running."""
@@ -190,18 +185,18 @@ class ManagedServer:
             time.sleep(POLL_SECONDS)
         return None
 
-    def _process(self) -> psutil.Process | None:
-        """This folder's server. After a reboot, or in a copy of the folder, the recorded pid is someone else's."""
+    def process(self) -> psutil.Process | None:
+        """This folder's server or tool. After a reboot, or in a copy, the recorded pid is someone else's."""
         with suppress(psutil.Error, OSError):
             process = psutil.Process(self._last_launch().pid)
-            if SERVER_CLASS in process.cmdline() and self.files.root.samefile(process.cwd()):
+            if {SERVER_CLASS, ADMIN_CLASS} & {*process.cmdline()} and self.files.root.samefile(process.cwd()):
                 return process
         return None
 
     def _was_moved(self, process: psutil.Process) -> bool:
         """A server whose folder was moved under it would write its new files to the old place."""
         with suppress(psutil.Error):
-            return f"--home-dir={self.files.root}" not in process.cmdline()
+            return SERVER_CLASS in process.cmdline() and f"--home-dir={self.files.root}" not in process.cmdline()
         return False
 
     def _last_launch(self) -> Launch:

@@ -17,7 +17,7 @@ from linkctl.store.batches import as_lists, batches
 from linkctl.store.database import Store
 from linkctl.store.difference import Changes, Difference, compare
 from linkctl.store.known import known_ids
-from linkctl.store.networks import fingerprint, read_edges
+from linkctl.store.networks import edge_table, fingerprint, read_edges
 from linkctl.store.registry import NetworkInfo, constraint_statement, label_for, list_networks, save_network
 
 MAX_ID_LENGTH = 1_500  # at four bytes a character, still within Neo4j's 8 kB for an indexed value
@@ -50,6 +50,30 @@ def write_network(store: Store, network: Network, sources: dict[str, str], progr
     network, kept = _with_known_accounts(store, network)
     old = _registered(store, network.name)
     accounts, difference = _compare(store, old, network)
+    _write_difference(store, old, network, sources, accounts, difference, progress)
+    return difference.changes(kept)
+
+
+def finish_import(
+    store: Store, network: Network, nodes: np.ndarray, sources: dict[str, str], progress: Progress = SILENT
+) -> Changes:
+    """Like `write_network`, when the importer has just stored its accounts at `nodes`, and its edges."""
+    accounts = Accounts(network.ids, nodes, pd.DataFrame())
+    edgeless = Network(network.name, network.ids, network.source[:0], network.target[:0], profiles=network.profiles)
+    difference = compare(accounts, edge_table(edgeless), edgeless)
+    _write_difference(store, _registered(store, network.name), network, sources, accounts, difference, progress)
+    return Changes(accounts_added=network.size, edges_added=len(network.source))
+
+
+def _write_difference(
+    store: Store,
+    old: NetworkInfo,
+    network: Network,
+    sources: dict[str, str],
+    accounts: Accounts,
+    difference: Difference,
+    progress: Progress,
+) -> None:
     new = _describe(network, old.label, sources)
     # Until the load ends, the database may hold the columns of both.
     both = dataclasses.replace(
@@ -69,7 +93,6 @@ def write_network(store: Store, network: Network, sources: dict[str, str], progr
     _write_edges(store, "update", difference.changed_edges, nodes, f"Updating edges of {new.name}", progress)
     _write_edges(store, "create", difference.added_edges, nodes, f"Writing edges of {new.name}", progress)
     save_network(store, new)
-    return difference.changes(kept)
 
 
 def _check_lengths(name: str, what: str, texts: pd.Index, limit: int) -> None:

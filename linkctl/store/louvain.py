@@ -1,17 +1,26 @@
 """Louvain, run by Neo4j's Graph Data Science library."""
 
-from contextlib import suppress
+import zlib
+from base64 import b64decode, b64encode
+from collections.abc import Iterator, Sequence
+from concurrent.futures import Future, wait
+from contextlib import contextmanager, suppress
 from functools import cached_property
 from typing import TYPE_CHECKING
 from uuid import uuid4
 
 import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 import scipy.sparse as sp
 from neo4j import exceptions as faults
 
 from linkctl.cypher import statement
 from linkctl.model.network import Network
-from linkctl.store.database import Store
+from linkctl.store.background import in_background
+from linkctl.store.database import Row, Store
+from linkctl.store.networks import digest
 
 if TYPE_CHECKING:
     from graphdatascience import GraphDataScience
@@ -24,10 +33,14 @@ def has_gds(store: Store) -> bool:
 
 
 class GdsLouvain:
-    """A `Louvain`. It projects the network that it is handed, which need not be the stored one."""
+    """A `Louvain`. It projects the network that it is handed, which need not be the stored one.
+
+    The levels depend only on the edges, so a writer keeps them on the network's node for later runs.
+    """
 
     def __init__(self, store: Store) -> None:
         self._store = store
+        self._started: dict[Network, Future[np.ndarray]] = {}
         if store.lease:  # no other run can be going, so any projection of ours was left by one that was killed
             database = store.connection.database.lower()
             store.ensure(statement("louvain/drop_abandoned"), prefix=PROJECTION_PREFIX, database=database)
@@ -39,22 +52,59 @@ class GdsLouvain:
         database = self._store.connection.database
         return GraphDataScience(self._store.driver, aura_ds=False, database=database, arrow=False, show_progress=False)
 
+    def prepare(self, names: Sequence[str]) -> None:
+        """Load the client now, if any of these networks will need it."""
+        if self._store.read(statement("louvain/without_levels"), names=list(names)):
+            _ = self._gds
+
+    def start(self, network: Network) -> None:
+        """Set the server working on a network that will be asked for."""
+        self._started[network] = in_background(self._levels, network)
+
+    @contextmanager
+    def tidied(self) -> Iterator[None]:
+        """Let all that was started end, and so drop its projection. After Ctrl-C the next run does that."""
+        try:
+            yield
+        except Exception:
+            wait(list(self._started.values()))
+            raise
+        wait(list(self._started.values()))
+
     def __call__(self, network: Network) -> np.ndarray:
+        return self._started[network].result() if network in self._started else self._levels(network)
+
+    def _levels(self, network: Network) -> np.ndarray:
         if not len(network.source):
             return np.zeros((1, network.size), np.int64)
-        edges = sp.triu(network.adjacency(), format="csr")
-        neighbours = [row.tolist() for row in np.split(edges.indices, edges.indptr[1:-1])]
-        name = PROJECTION_PREFIX + uuid4().hex
-        gds = self._gds
+        edges = digest(str(network.size), pd.DataFrame({"source": network.source, "target": network.target}))
+        if kept := self._store.read(statement("louvain/kept"), name=network.name, edges=edges):
+            packed = zlib.decompress(b64decode(kept[0]["levels"]))
+            return np.frombuffer(packed, "<i4").reshape(-1, network.size).astype(np.int64)
+        levels = self._run(network)
+        if self._store.lease:
+            text = b64encode(zlib.compress(levels.astype("<i4").tobytes(), 1)).decode()
+            self._store.write(statement("louvain/keep"), name=network.name, edges=edges, levels=text)
+        return levels
+
+    def _run(self, network: Network) -> np.ndarray:
+        name, gds = PROJECTION_PREFIX + uuid4().hex, self._gds
         try:
-            graph = gds.graph.project.cypher(statement("louvain/project"), name=name, neighbours=neighbours).graph
-            # More threads are slower here, and give a different answer each time.
-            found = gds.louvain.stream(graph, include_intermediate_communities=True, concurrency=1, log_progress=False)
+            gds.graph.project.cypher(statement("louvain/project"), name=name, **_neighbour_lists(network))
+            found = self._store.read(statement("louvain/levels"), name=name)[0]
         finally:
             with suppress(faults.DriverError):  # the server is gone, and the projection with it
                 gds.graph.drop(name, fail_if_missing=False)
-        projected = np.array(found["intermediateCommunityIds"].tolist(), np.int64).T
+        projected = np.array(found["communities"], np.int64).T
         # An account without edges is a community of its own.
         levels = np.tile(projected.max() + 1 + np.arange(network.size), (len(projected), 1))
-        levels[:, found["nodeId"].to_numpy()] = projected
+        levels[:, found["account"]] = projected
         return levels
+
+
+def _neighbour_lists(network: Network) -> Row:
+    """Each edge once, from its smaller end."""
+    edges = sp.triu(network.adjacency(), format="csr")
+    texts = pa.LargeListArray.from_arrays(edges.indptr.astype(np.int64), pa.array(edges.indices).cast(pa.string()))
+    source = np.flatnonzero(np.diff(edges.indptr))
+    return {"source": source.tolist(), "neighbours": pc.binary_join(texts, ",").take(source).to_pylist()}

@@ -20,8 +20,7 @@ def read_network(store: Store, name: str) -> Network:
     info = find_network(store, name)
     accounts = read_accounts(store, info, info.columns)
     edges = read_edges(store, info, accounts)
-    named = edges.assign(source=accounts.ids.take(edges["source"]), target=accounts.ids.take(edges["target"]))
-    return Network.from_frames(name, named, accounts.profiles.set_axis(accounts.ids), info.undirected)
+    return Network.from_positions(name, accounts.ids, edges, accounts.profiles, info.undirected)
 
 
 def read_edges(store: Store, info: NetworkInfo, accounts: Accounts) -> pd.DataFrame:

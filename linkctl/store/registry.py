@@ -33,10 +33,10 @@ class NetworkInfo:
 
 def list_networks(store: Store) -> dict[str, NetworkInfo]:
     """By name, in the order in which they were first loaded."""
-    networks = {}
-    for row in store.read(statement("registry/list")):
-        stored = row["network"] | {"sources": json.loads(row["network"]["sources"])}
-        networks[stored["name"]] = NetworkInfo(**{each.name: stored[each.name] for each in fields(NetworkInfo)})
+    networks, keys = {}, [each.name for each in fields(NetworkInfo)]
+    for row in store.read(statement("registry/list"), keys=keys):
+        stored = {key: value for key, value in zip(keys, row["values"], strict=True) if value is not None}
+        networks[stored["name"]] = NetworkInfo(**stored | {"sources": json.loads(stored["sources"])})
     return networks
 
 

@@ -1,6 +1,7 @@
 """A run's links and candidates. Writing them changes only what differs from the stored ones."""
 
 import dataclasses
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
@@ -18,6 +19,7 @@ from linkctl.store.runs import RunInfo, deleting, list_runs, saving
 
 # Up to this many changes to the links are one transaction, so that a reader sees the old links or the new.
 ATOMIC_LINKS = 2 * BATCH_ROWS
+PROPERTY_COUNT = "linkctl_property_count"  # as a key to read: how many properties a relationship has
 
 
 @dataclass(frozen=True)
@@ -52,13 +54,16 @@ def read_pairs(store: Store, sides: tuple[Side, Side], scope: Scope, keys: Seque
     """`a` and `b` as positions, and the properties in `keys`. The index is each relationship's number."""
     a, b = sides
     cypher = statement("results/read", Type=scope.type, B=b.info.label)
-    found: dict[str, list] = {"link": [], "a": [], "b": [], "values": []}
-    for batch in batches(pd.DataFrame({"node": np.sort(a.accounts.nodes)}), rows=BATCH_ROWS // 4):
-        columns = store.read(cypher, key=scope.key, value=scope.value, keys=list(keys), **as_lists(batch))[0]
-        for name, values in columns.items():
-            found[name] += values
-    pairs = pd.DataFrame(found["values"], pd.Index(found["link"], dtype="int64"), list(keys))
-    pairs = pairs.assign(a=a.accounts.positions(np.array(found["a"])), b=b.accounts.positions(np.array(found["b"])))
+    parameters = {"key": scope.key, "value": scope.value, "keys": list(keys), "count_key": PROPERTY_COUNT}
+
+    def as_frame(found: Row) -> pd.DataFrame:
+        ends = {end: np.array(found[end], np.int64) for end in "ab"}
+        return pd.DataFrame(found["values"], pd.Index(found["link"], dtype="int64"), list(keys)).assign(**ends)
+
+    nodes = batches(pd.DataFrame({"node": np.sort(a.accounts.nodes)}), rows=BATCH_ROWS // 4)
+    answers = (store.read(cypher, **parameters | as_lists(batch))[0] for batch in nodes)
+    pairs = pd.concat([as_frame(found) for found in answers if found["link"]] or [as_frame(defaultdict(list))])
+    pairs = pairs.assign(a=a.accounts.positions(pairs["a"]), b=b.accounts.positions(pairs["b"]))
     return pairs.loc[pairs["b"] >= 0, ["a", "b", *keys]].sort_values(["a", "b"])
 
 
@@ -113,15 +118,28 @@ class _Plan:
 
 
 def _plan(store: Store, sides: tuple[Side, Side], scope: Scope, wanted: pd.DataFrame, run: RunInfo) -> _Plan:
-    stored = read_pairs(store, sides, scope, ["run"])
     wanted = wanted.astype({"a": "int64", "b": "int64"}).sort_values(["a", "b"], ignore_index=True)
+    values = wanted.drop(columns=["a", "b"])
+    constants = {scope.key: scope.value, "method": run.method, "run": run.id}
+    stored = read_pairs(store, sides, scope, [*values, PROPERTY_COUNT])
     match = pd.MultiIndex.from_frame(wanted[["a", "b"]]).get_indexer(pd.MultiIndex.from_frame(stored[["a", "b"]]))
     staying = (match >= 0) & ~stored.duplicated(["a", "b"]).to_numpy()
-    outdated = staying & (stored["run"] != run.id).to_numpy()  # the run's id covers every property
+    outdated = staying.copy()
+    outdated[staying] = _differ(stored[staying], values.iloc[match[staying]], len(constants))
     new = wanted.drop(index=match[staying])
     tables = {
         "delete": pd.DataFrame({"link": stored.index[~staying]}),
-        "update": wanted.iloc[match[outdated]].drop(columns=["a", "b"]).assign(link=stored.index[outdated]),
+        "update": values.iloc[match[outdated]].assign(link=stored.index[outdated]),
         "create": new.assign(a=sides[0].accounts.nodes[new["a"]], b=sides[1].accounts.nodes[new["b"]]),
     }
-    return _Plan(scope, {scope.key: scope.value, "method": run.method, "run": run.id}, tables)
+    return _Plan(scope, constants, tables)
+
+
+def _differ(stored: pd.DataFrame, wanted: pd.DataFrame, constants: int) -> np.ndarray:
+    """Row by row. An equal relationship is left alone, so its `run` is the one that last wrote it."""
+    present = wanted.notna()
+    differs = stored[PROPERTY_COUNT].to_numpy() != present.sum(axis=1).to_numpy() + constants
+    for key in wanted:
+        has = present[key].to_numpy()
+        differs[has] |= stored[key].to_numpy()[has] != wanted[key].to_numpy()[has]
+    return differs

@@ -39,17 +39,32 @@ def test_a_run_replaces_only_its_own_results(workspace, cypher):
         export("links", workspace=workspace)
 
 
-def test_an_equal_result_is_not_written_again_but_a_damaged_one_is_mended(workspace, cypher):
+def test_a_run_writes_only_the_rows_that_differ(workspace, cypher):
+    def written_by():
+        found = cypher("MATCH (a)-[r:CANDIDATE]->() RETURN r.run AS run ORDER BY a.id")
+        return [row["run"] for row in found]
+
     load_pair(workspace)
-    links = [("a4", "c", np.nan), ("a6", "h", 0.95)]
+    links = [("a4", "c", np.nan), ("a5", "t", 0.5), ("a6", "h", 0.95)]
+    first = save(workspace, links, evidence=np.float32(0.1))
+    links[1] = ("a5", "t", 0.6)
+    second = save(workspace, links, evidence=np.float32(0.1))
+    assert written_by() == [first.id, second.id, first.id]
+    third = save(workspace, links)
+    assert written_by() == [third.id] * 3
+    assert cypher("MATCH ()-[r:CANDIDATE]->() RETURN count(r.evidence) AS left") == [{"left": 0}]
+
+
+def test_a_damaged_result_is_mended(workspace, cypher):
+    load_pair(workspace)
+    links = [("a4", "c", np.nan), ("a5", "t", 0.5), ("a6", "h", 0.95)]
     save(workspace, links)
-    cypher("MATCH ({id: 'a4'})-[r:SAME_AS]->() SET r.untouched = true")
+    whole = export("links", workspace=workspace)
+    cypher("MATCH ({id: 'a4'})-[r:SAME_AS]->() SET r.probability = 1")
+    cypher("MATCH ({id: 'a5'})-[r:SAME_AS]->() SET r.probability = 'high'")
     cypher("MATCH ({id: 'a6'})-[r:SAME_AS]->() DELETE r")
     save(workspace, links)
-    assert cypher("MATCH ()-[r {origin: 'inferred'}]->() RETURN r.untouched AS u, r.probability AS p ORDER BY p") == [
-        {"u": None, "p": 0.95},
-        {"u": True, "p": None},
-    ]
+    assert export("links", workspace=workspace).equals(whole)
 
 
 def test_a_task_holds_seeds_and_decisions_but_no_inferred_link(workspace, cypher):
@@ -90,6 +105,18 @@ def test_louvain_finds_planted_communities_and_repeats_exactly(workspace):
         assert np.array_equal(louvain(noisy), louvain(noisy))
     assert np.unique(levels[-1], return_counts=True)[1].tolist() == [5, 5, 5, 1]
     assert all(len(set(clique)) == 1 for clique in levels[-1, 1:].reshape(3, 5))
+
+
+def test_louvain_is_run_again_only_for_other_edges(workspace, monkeypatch):
+    first, second = (random_network("n", 400, 1500, seed) for seed in (0, 1))
+    load(workspace, first)
+    with workspace.store(write=True) as store:
+        expected = GdsLouvain(store)(second)
+        levels = GdsLouvain(store)(first)
+        with monkeypatch.context() as patch:
+            patch.delattr(GdsLouvain, "_run")
+            assert np.array_equal(GdsLouvain(store)(first), levels)
+        assert np.array_equal(GdsLouvain(store)(second), expected)
 
 
 def test_uiutdc_records_its_run_and_leaves_no_projection_of_ours(workspace, cypher):

@@ -1,0 +1,2 @@
+MATCH (network:LinkctlNetwork {name: $name})
+SET network.louvain_edges = $edges, network.louvain_levels = $levels
