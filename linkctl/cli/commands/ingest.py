@@ -8,6 +8,7 @@ import typer
 
 from linkctl.cli.options import expand_flags
 from linkctl.cli.output import JsonOption, TerminalProgress, show, show_json
+from linkctl.cli.summary import count
 from linkctl.loaders.options import FORMATS, ReadOptions
 from linkctl.model.errors import InputError
 from linkctl.model.progress import Progress
@@ -115,15 +116,15 @@ def show_report(result: "Ingested") -> None:
 def report_lines(result: "Ingested") -> list[str]:
     lines = []
     for network in result.networks:
-        edges = _count(network.edges, "undirected edge" if network.undirected else "edge")
-        lines.append(f"{network.name}: {_count(network.accounts, 'account')}, {edges} ({_changes(network)})")
+        edges = count(network.edges, "undirected edge" if network.undirected else "edge")
+        lines.append(f"{network.name}: {count(network.accounts, 'account')}, {edges} ({_changes(network)})")
         lines += [line for report in network.reports for line in _details(report)]
         if kept := network.changes.kept:
             names = ", ".join(map(repr, kept[:10])) + ", …" * (len(kept) > 10)
-            lines.append(f"  kept {_count(len(kept), 'account')} that a seed or decision names: {names}")
+            lines.append(f"  kept {count(len(kept), 'account')} that a seed or decision names: {names}")
     if seeds := result.seeds:
         changes = f"{seeds.added:,} new" + (f", {seeds.removed:,} removed" if seeds.removed else "")
-        lines += [f"seeds: {_count(seeds.pairs, 'pair')} ({changes})", *_details(seeds.report)]
+        lines += [f"seeds: {count(seeds.pairs, 'pair')} ({changes})", *_details(seeds.report)]
     return lines + ["Dry run: nothing was written."] * result.dry_run
 
 
@@ -134,10 +135,10 @@ def _changes(network: "LoadedNetwork") -> str:
     if (counts["accounts_added"], counts["edges_added"]) == (network.accounts, network.edges):
         return "all new"
     said = [
-        f"{_count(count, noun)} {verb}"
+        f"{count(number, noun)} {verb}"
         for verb in ("added", "changed", "removed")
         for noun in ("account", "edge")
-        if (count := counts[f"{noun}s_{verb}"])
+        if (number := counts[f"{noun}s_{verb}"])
     ]
     return ", ".join(said) or "unchanged"
 
@@ -145,10 +146,6 @@ def _changes(network: "LoadedNetwork") -> str:
 def _details(report: "Report") -> list[str]:
     read = [f"  {report.origin}: {'; '.join(report.notes)}"] if report.notes or report.left_out else []
     return read + [f"    left out {each}" for each in report.left_out]
-
-
-def _count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'s' * (number != 1)}"
 
 
 def _file_argument(text: str) -> str | tuple[str, str]:
