@@ -21,12 +21,18 @@ from linkctl.store.known import PAIR
 
 
 def read_seeds(
-    source: TableSource, ids: Mapping[str, pd.Index], options: ReadOptions = DETECT, *, order: Sequence[str] = ()
+    source: TableSource,
+    ids: Mapping[str, pd.Index],
+    options: ReadOptions = DETECT,
+    *,
+    order: Sequence[str] = (),
+    keep_unknown: bool = False,
 ) -> tuple[pd.DataFrame, Report]:
     """Read people: a row each, indexed by its line, with a column of ids per network and "" for no account.
 
     `ids` are each network's accounts. Columns go by network name, else by position in `order`, which defaults to
-    that of `ids`. An unknown account is reported and blanked, and a row with fewer than two accounts is dropped.
+    that of `ids`. An unknown account is reported and blanked, unless `keep_unknown`. A row with fewer than two
+    accounts is dropped.
     """
     if len(ids) < 2:
         raise InputError("Seeds join two networks. Load both first, or name both in this command.")
@@ -47,6 +53,8 @@ def read_seeds(
     given = pd.DataFrame({name: table.ids(column) for name, column in placed.items()})
     people = _known_only(given, ids)
     _refuse_mostly_unknown(table, given, people, ids)
+    if keep_unknown:
+        people = people.where(people != "", given)
     for name in given:
         unknown = given[name][(given[name] != "") & (people[name] == "")]
         table.report.leave_out(f"naming an account that {name} lacks", table.unit, unknown.index, map(show, unknown))

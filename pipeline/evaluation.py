@@ -2,13 +2,13 @@
 
 import time
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 import pandas as pd
 
 from linkctl.model.errors import InputError
-from linkctl.model.matching import Matches, Task
+from linkctl.model.matching import Matches, Task, no_pairs
 from linkctl.model.progress import SILENT, Progress
 from linkctl.pipeline import metrics
 from linkctl.pipeline.methods import Method, Settings
@@ -24,6 +24,12 @@ class Split:
     seeds: np.ndarray
     held_out: np.ndarray
     repeat: int = 0
+    # True pairs that no method can find. An account that is not loaded has a position past its network's end.
+    unloaded: np.ndarray = field(default_factory=no_pairs)
+
+    @property
+    def truth(self) -> np.ndarray:
+        return np.concatenate([self.held_out, self.unloaded])
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,7 +42,7 @@ class Trial:
     ranks: np.ndarray  # of each held-out pair, from both sides
 
     def row(self) -> dict[str, object]:
-        setup = self.method, len(self.split.seeds), len(self.split.held_out), *self.pool
+        setup = self.method, len(self.split.seeds), len(self.split.truth), *self.pool
         rounds = [each.new_links for each in self.matches.rounds]
         details = {"links_per_round": rounds, "notes": self.matches.notes}
         return dict(zip(SETUP, setup, strict=True)) | {"repeat": self.split.repeat + 1} | self.scores | details
@@ -80,7 +86,7 @@ def run_trial(task: Task, split: Split, name: str, method: Method, settings: Set
     started = time.perf_counter()
     matches = method(replace(task, seeds=split.seeds), settings)
     seconds = time.perf_counter() - started
-    seeds, truth = metrics.pairs_frame(split.seeds), metrics.pairs_frame(split.held_out)
+    seeds, truth = metrics.pairs_frame(split.seeds), metrics.pairs_frame(split.truth)
     candidates, links = (metrics.free_pairs(pairs, seeds) for pairs in (matches.candidates, matches.links))
     ranks = metrics.true_ranks(candidates, truth)
     scores = metrics.rank_scores(ranks, settings.top) | metrics.link_scores(links, truth) | {"seconds": seconds}

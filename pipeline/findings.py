@@ -52,12 +52,12 @@ def wilson_interval(right: int, total: int) -> tuple[float, float]:
 
 def _judged(trials: Sequence[Trial], table: str) -> pd.DataFrame:
     """All trials' "links" or "candidates", each judged by its own held-out pairs."""
-    tables = [metrics.judge(getattr(t.matches, table), metrics.pairs_frame(t.split.held_out)) for t in trials]
+    tables = [metrics.judge(getattr(t.matches, table), metrics.pairs_frame(t.split.truth)) for t in trials]
     return pd.concat(tables, ignore_index=True)
 
 
 def _held_out(trials: Sequence[Trial]) -> np.ndarray:
-    return np.concatenate([trial.split.held_out for trial in trials])
+    return np.concatenate([trial.split.truth for trial in trials])
 
 
 def _check(trials: Sequence[Trial], links: pd.DataFrame) -> Check:
@@ -111,8 +111,9 @@ def _calibration(trials: Sequence[Trial]) -> pd.DataFrame:
 def _by_degree(task: Task, trials: Sequence[Trial]) -> pd.DataFrame:
     """By the fewer neighbours of a pair's two accounts, which is all the evidence that the edges can give."""
     held_out = _held_out(trials)
-    fewer = np.minimum(degrees(task.a)[held_out[:, 0]], degrees(task.b)[held_out[:, 1]])
-    linked = [metrics.judge(metrics.pairs_frame(t.split.held_out), t.matches.links)["right"] for t in trials]
+    a, b = (np.append(degrees(side), 0) for side in (task.a, task.b))  # the 0 is for accounts that are not loaded
+    fewer = np.minimum(a.take(held_out[:, 0], mode="clip"), b.take(held_out[:, 1], mode="clip"))
+    linked = [metrics.judge(metrics.pairs_frame(t.split.truth), t.matches.links)["right"] for t in trials]
     pairs = pd.DataFrame(
         {
             "neighbours": pd.cut(fewer, [*DEGREE_BANDS, np.inf], right=False, labels=list(DEGREE_BANDS.values())),

@@ -9,7 +9,8 @@ import pandas as pd
 from linkctl.api.tasks import choose_louvain, read_task
 from linkctl.api.uiutdc import match
 from linkctl.api.workspace import Workspace
-from linkctl.loaders.seeds import read_pairs
+from linkctl.loaders.report import show_all
+from linkctl.loaders.seeds import read_seeds
 from linkctl.loaders.tables import TableSource
 from linkctl.model.errors import InputError
 from linkctl.model.matching import Louvain, Task
@@ -72,15 +73,18 @@ def choose_splits(
 ) -> list[Split]:
     if truth is None:
         return draw_splits(task.seeds, amounts or [SEED_SHARE], repeats)
-    held_out = _read_truth(task, truth, progress)
+    pairs = _read_truth(task, truth, progress)
+    loaded = (pairs < [task.a.size, task.b.size]).all(axis=1)
+    held_out, unloaded = pairs[loaded], pairs[~loaded]
     if amounts:
-        return draw_splits(np.concatenate([task.seeds, held_out]), amounts, repeats)
+        splits = draw_splits(np.concatenate([task.seeds, held_out]), amounts, repeats)
+        return [replace(split, unloaded=unloaded) for split in splits]
     if not len(held_out):
         raise InputError(
-            "The truth has no pair that is not a seed already, so nothing is left to find. "
-            "Leave out --truth, or add --seeds 0.5, to hide some of the seeds."
+            "The truth has no pair of loaded accounts that is not a seed already, "
+            "so nothing is left to find. Leave out --truth, or add --seeds 0.5, to hide some of the seeds."
         )
-    return [Split(task.seeds, held_out)]
+    return [Split(task.seeds, held_out, unloaded=unloaded)]
 
 
 def try_methods(
@@ -101,8 +105,11 @@ def try_methods(
 
 
 def _read_truth(task: Task, source: TableSource, progress: Progress) -> np.ndarray:
-    """The pairs in it that a method could find: both accounts are loaded, and neither is a seed's."""
-    pairs, report = read_pairs(source, task.a, task.b)
+    """Its pairs with no seed's account. An account that is not loaded gets a position past its network's end."""
+    sides = task.a, task.b
+    people, report = read_seeds(source, {side.name: side.ids for side in sides}, keep_unknown=True)
+    ids = [side.ids.append(pd.Index(people[side.name]).difference(side.ids)) for side in sides]
+    pairs = np.column_stack([each.get_indexer(people[side.name]) for side, each in zip(sides, ids, strict=True)])
     for left_out in report.left_out:
         progress.warn(f"{report.origin}: left out {left_out}")
     free = ~(np.isin(pairs[:, 0], task.seeds[:, 0]) | np.isin(pairs[:, 1], task.seeds[:, 1]))
@@ -111,6 +118,12 @@ def _read_truth(task: Task, source: TableSource, progress: Progress) -> np.ndarr
         a, b = min(contradicting)
         progress.warn(
             f"{report.origin}: left out the pairs that contradict a stored seed, {len(contradicting):,} in all, "
-            f"such as {task.a.name}:{task.a.ids[a]} = {task.b.name}:{task.b.ids[b]}"
+            f"such as {task.a.name}:{ids[0][a]} = {task.b.name}:{ids[1][b]}"
         )
+    for side, each, accounts in zip(sides, ids, pairs[free].T, strict=True):
+        if len(unknown := each[accounts[accounts >= side.size]]):
+            progress.warn(
+                f"{report.origin}: counted as misses the pairs naming an account that {side.name} lacks, "
+                f"{len(unknown):,} in all, such as {show_all(unknown[:3])}"
+            )
     return pairs[free]

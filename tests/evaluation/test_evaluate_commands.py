@@ -28,11 +28,14 @@ def tiny(workspace, tmp_path):
 def test_every_account_competes_and_nothing_is_written(cli, cypher, tiny):
     before = cypher(EVERYTHING)
     outcome = cli("evaluate", "--truth", "truth.csv", "--methods", "gumm,uiutdc")
-    assert "3 seeds, 1 pair held out\nPool: 3 accounts of a against 4 of b" in outcome.stdout
+    assert "3 seeds, 2 pairs held out\nPool: 3 accounts of a against 4 of b" in outcome.stdout
+    assert "counted as misses" in outcome.stderr
     assert "'nobody'" in outcome.stderr
     assert "a:a2 = b:d" in outcome.stderr
     gumm = cli("evaluate", "--truth", "truth.csv", "--methods", "gumm", "--json").json()["summary"][0]
-    assert (gumm["hits@1"], gumm["hits@10"]) == (0.5, 1)  # d ties with c for a4
+    assert (gumm["hits@1"], gumm["hits@10"]) == (0.25, 0.5)  # d ties with c for a4, and nobody is a miss
+    drawn = cli("evaluate", "--truth", "truth.csv", "--methods", "gumm", "--seeds", "3", "--json").json()["summary"][0]
+    assert (drawn["seeds"], drawn["held_out"]) == (3, 2)
     assert cypher(EVERYTHING) == before
     assert cypher("MATCH (run:LinkctlRun) RETURN run") == []
 
@@ -70,6 +73,8 @@ def test_a_report_on_too_little_data_says_so(cli, tiny, tmp_path):
 
 def test_evaluate_and_report_agree_with_the_scored_exports(cli, workspace, shared, tmp_path):
     world, names = invent(400, seed_share=0.4), {"chirp": "a", "trailmix": "b"}
+    world.truth.iloc[:10, 0] = [f"unloaded-{n}" for n in range(10)]
+    world.truth.iloc[5:15, 1] = [f"unloaded-{n}" for n in range(10)]
     for name in ("seeds", "truth"):
         getattr(world, name).rename(columns=names).to_csv(f"{name}.csv", index=False)
     networks, accounts = ({names[site]: table[site] for site in names} for table in (world.edges, world.accounts))
