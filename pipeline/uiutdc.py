@@ -8,12 +8,10 @@ from linkctl.model.progress import SILENT, Progress
 from linkctl.pipeline.blocking import by_community
 from linkctl.pipeline.communities import local_louvain
 from linkctl.pipeline.learned.budget import check_memory
-from linkctl.pipeline.learned.contest import feature_names
-from linkctl.pipeline.learned.copies import SMALLEST_BELIEF
-from linkctl.pipeline.learned.memory import Memory, marks
+from linkctl.pipeline.learned.memory import Memory
 from linkctl.pipeline.learned.setting import Setting
 from linkctl.pipeline.learned.similarity import LearnedSimilarity
-from linkctl.pipeline.learned.update import updated
+from linkctl.pipeline.learned.update import remembered, updated
 from linkctl.pipeline.published import published_uiutdc
 from linkctl.pipeline.rounds import run_rounds
 
@@ -40,13 +38,8 @@ def uiutdc_from(
     with _one_blas_thread():
         if memory and (memory := updated(task, options, memory, progress)):
             return memory.matches, memory
-    matches, similarity = _full_run(task, options, louvain, progress)
-    if matches.estimate is None:
-        return matches, None
-    beliefs, last = similarity.pairs[similarity.pairs["score"] >= SMALLEST_BELIEF], similarity.contest
-    return matches, Memory(
-        marks(task), task.seeds, task.rejected, matches, beliefs, last.scorer, feature_names(last.view)
-    )
+        matches, similarity = _full_run(task, options, louvain, progress)
+        return matches, remembered(task, similarity, matches) if matches.estimate else None
 
 
 def _full_run(

@@ -9,7 +9,7 @@ from linkctl.pipeline.learned.scorer import Lessons, fit_stretch, log_odds_of
 
 # What one unit of disagreement adds to the slope and to the log odds.
 SLOPE, SHIFT = 0.8, 2.6
-MOST_DISAGREEMENT = 0.5
+MOST_DISAGREEMENT = 0.35
 
 
 def average(copies: list[Copy]) -> sp.csr_array:

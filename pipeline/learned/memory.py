@@ -24,7 +24,7 @@ class Memory:
     seeds: np.ndarray
     rejected: np.ndarray
     matches: Matches
-    beliefs: pd.DataFrame  # a, b, score
+    beliefs: pd.DataFrame  # a, b, score, offset: the candidates and all other likely pairs
     scorer: Scorer
     features: list[str]
     drift: float = 0  # the share of the edges and seeds that has changed since the last full run

@@ -4,11 +4,12 @@ from dataclasses import replace
 
 import numpy as np
 import pandas as pd
+from scipy.special import expit
 
 from linkctl.model.matching import Estimate, Matches, Task, no_pairs
 from linkctl.model.options import UiutdcOptions
 from linkctl.model.progress import Progress
-from linkctl.pipeline.blocking import Blocking, everyone
+from linkctl.pipeline.blocking import everyone
 from linkctl.pipeline.learned.contest import Contest, feature_names
 from linkctl.pipeline.learned.copies import SMALLEST_BELIEF, Copy
 from linkctl.pipeline.learned.ensemble import at_most_one
@@ -16,18 +17,32 @@ from linkctl.pipeline.learned.explanation import with_evidence
 from linkctl.pipeline.learned.graph import prepare_graphs
 from linkctl.pipeline.learned.learner import PROPOSALS
 from linkctl.pipeline.learned.memory import Memory, marks
-from linkctl.pipeline.learned.scorer import log_odds_of
+from linkctl.pipeline.learned.scorer import Scorer, log_odds_of
 from linkctl.pipeline.learned.setting import Setting
-from linkctl.pipeline.learned.view import View
+from linkctl.pipeline.learned.similarity import LearnedSimilarity
 from linkctl.pipeline.ranking import matrix_pairs, pair_keys, pairs_matrix
 
 # Past this share of changed edges and seeds, what was learned may no longer hold.
 MOST_DRIFT = 0.1
-# One look is rougher than a full run, so a pair keeps its old score unless the new one differs by this much.
-LEAST_LOG_ODDS_CHANGE, LEAST_CHANGE = 0.7, 0.02
+# Small changes are not worth writing, so a pair keeps its old score unless the new one differs by this much.
+LEAST_LOG_ODDS_CHANGE, LEAST_CHANGE = 0.3, 0.02
 # A belief that moves this far is news to the neighbours, which the next step looks at.
 NEWS = 0.15
 MOST_STEPS = 4
+MOST_OFFSET = 3
+
+
+def remembered(task: Task, similarity: LearnedSimilarity, matches: Matches) -> Memory:
+    """An update takes one look at a time, so keep by how much the full run's scores differ from such a look's."""
+    learner, pairs = similarity.learner, similarity.pairs
+    listed = np.isin(pair_keys(pairs["a"], pairs["b"]), pair_keys(matches.candidates["a"], matches.candidates["b"]))
+    pairs = pairs[listed | (pairs["score"] >= SMALLEST_BELIEF)]
+    whole = Copy(learner.graphs, learner.profiles, task.rejected, learner.task.seeds, no_pairs(), 0)
+    contest = _look(whole, task, pairs, whole.free, learner.scorer)
+    seen = pairs[["a", "b"]].merge(matrix_pairs(contest.matrix(contest.settle()[0])), how="left")["score"].to_numpy()
+    offset = np.nan_to_num(log_odds_of(pairs["score"].to_numpy()) - log_odds_of(seen)).clip(-MOST_OFFSET, MOST_OFFSET)
+    beliefs = pairs.assign(offset=offset)
+    return Memory(marks(task), task.seeds, task.rejected, matches, beliefs, learner.scorer, feature_names(contest.view))
 
 
 def updated(task: Task, options: UiutdcOptions, memory: Memory, progress: Progress) -> Memory | None:
@@ -40,7 +55,7 @@ def updated(task: Task, options: UiutdcOptions, memory: Memory, progress: Progre
     if not (len(seeds) or len(rejected) or any(gone) or any(mask.any() for mask in changed)):
         progress.say("Nothing has changed since the last run")
         return memory
-    drift = memory.drift + _edge_drift(memory, before, now) + len(seeds) / max(len(memory.seeds), 1)
+    drift = memory.drift + _edge_drift(memory, before, now) + _seed_drift(memory, task, len(seeds))
     if drift > MOST_DRIFT:
         progress.say("Too much has changed since the last full run, so this is a full run")
         return None
@@ -48,8 +63,10 @@ def updated(task: Task, options: UiutdcOptions, memory: Memory, progress: Progre
     setting = Setting(task, options)
     graphs = prepare_graphs(setting.task)
     whole = Copy(graphs, setting.profiles, task.rejected, setting.task.seeds, no_pairs(), 0)
-    pairs = pd.concat([before.matches.candidates.drop(columns=["rank", "ambiguous"]), before.beliefs])
-    pairs = pairs.drop_duplicates(["a", "b"], ignore_index=True)
+    if feature_names(whole.view()) != memory.features or setting.profiles.kinds != memory.matches.profile_columns:
+        progress.say("The networks hold other kinds of evidence than before, so this is a full run")
+        return None
+    pairs = before.beliefs.merge(before.matches.candidates.drop(columns=["score", "rank", "ambiguous"]), how="left")
     # The partner of an account that has gone is free again, and so are its rivals' chances.
     for side in (0, 1):
         changed[side][rejected[:, side]] = True
@@ -57,20 +74,15 @@ def updated(task: Task, options: UiutdcOptions, memory: Memory, progress: Progre
     active = [changed[side] | _around(whole, side, seeds[:, side]) for side in (0, 1)]
     progress.say(f"Updating the last run: the change reaches {sum(mask.sum() for mask in active):,} accounts")
     for _ in range(MOST_STEPS):
-        whole.adopt(pairs_matrix(pairs, whole.known.shape))
-        view = whole.view()
-        if feature_names(view) != memory.features or setting.profiles.kinds != memory.matches.profile_columns:
-            progress.say("The networks hold other kinds of evidence than before, so this is a full run")
-            return None
-        contest = Contest(view, *_worth_scoring(whole, view, everyone(task), active, pairs), memory.scorer)
+        contest = _look(whole, task, pairs, active, memory.scorer)
         pairs, news = _merged(pairs, matrix_pairs(contest.matrix(contest.settle()[0])), active)
         active = [_around(whole, side, news[:, side]) for side in (0, 1)]
         if not len(news):
             break
 
     scores = setting.pairs(at_most_one(pairs_matrix(pairs, whole.known.shape)))
-    matches = _matches(setting, scores, pairs.drop(columns="score"), contest, before.matches)
-    beliefs = scores[scores["score"] >= SMALLEST_BELIEF]
+    matches = _matches(setting, scores, pairs.drop(columns=["score", "offset"]), contest, before.matches)
+    beliefs = scores.merge(pairs[["a", "b", "offset"]], how="left").fillna(0)
     return Memory(now, task.seeds, task.rejected, matches, beliefs, memory.scorer, memory.features, drift)
 
 
@@ -89,9 +101,15 @@ def _edge_drift(memory: Memory, before: Memory, now: tuple[np.ndarray, np.ndarra
     return float(moved / max(total, 1))
 
 
+def _seed_drift(memory: Memory, task: Task, differing: int) -> float:
+    """A seed taken back may have misled the model. New ones only have more to teach once they about double the old."""
+    added = (differing + len(task.seeds) - len(memory.seeds)) / 2
+    return (differing - added + MOST_DRIFT * max(added, 0)) / max(len(memory.seeds), 1)
+
+
 def _orphans(memory: Memory, now: tuple[np.ndarray, np.ndarray], side: int) -> np.ndarray:
     """The accounts whose seed or likely partner is no longer there."""
-    pairs = np.concatenate([memory.seeds, memory.beliefs[["a", "b"]].to_numpy()])
+    pairs = np.concatenate([memory.seeds, memory.beliefs.loc[memory.beliefs["score"] >= SMALLEST_BELIEF, ["a", "b"]]])
     lost = pairs[~np.isin(memory.accounts[1 - side][0, pairs[:, 1 - side]], now[1 - side][0])]
     return np.flatnonzero(np.isin(now[side][0], memory.accounts[side][0, lost[:, side]]))
 
@@ -104,22 +122,26 @@ def _around(whole: Copy, side: int, accounts: np.ndarray) -> np.ndarray:
     return reached
 
 
-def _worth_scoring(
-    whole: Copy, view: View, blocking: Blocking, active: list[np.ndarray], old: pd.DataFrame
-) -> tuple[np.ndarray, np.ndarray]:
-    """The active accounts' pairs, new and old, and those pairs' rivals."""
+def _look(whole: Copy, task: Task, old: pd.DataFrame, active: list[np.ndarray], scorer: Scorer) -> Contest:
+    """Score the active accounts' pairs, new and old, against their rivals."""
+    whole.adopt(pairs_matrix(old, whole.known.shape))
+    # The same random codes as last time, so that what has not changed looks the same.
+    whole.rng = np.random.default_rng(0)
+    view = whole.view()
     asking = [mask & free for mask, free in zip(active, whole.free, strict=True)]
-    i, j = whole.open_pairs([*view.propose(asking, whole.free, blocking, PROPOSALS), (old["a"], old["b"])])
+    i, j = whole.open_pairs([*view.propose(asking, whole.free, everyone(task), PROPOSALS), (old["a"], old["b"])])
     own = active[0][i] | active[1][j]
     near = np.isin(i, i[own], kind="table") | np.isin(j, j[own], kind="table")
-    return i[near], j[near]
+    return Contest(view, i[near], j[near], scorer)
 
 
 def _merged(old: pd.DataFrame, fresh: pd.DataFrame, active: list[np.ndarray]) -> tuple[pd.DataFrame, np.ndarray]:
     """The old pairs with what has really changed, and the pairs that changed enough to matter to their neighbours."""
     fresh = fresh[active[0][fresh["a"]] | active[1][fresh["b"]]]
     row = pd.Index(pair_keys(old["a"], old["b"])).get_indexer(pair_keys(fresh["a"], fresh["b"]))
-    was, score = np.append(old["score"].to_numpy(), 0)[row], fresh["score"].to_numpy()
+    was, offset = (np.append(old[column].to_numpy(), 0)[row] for column in ("score", "offset"))
+    score = expit(log_odds_of(fresh["score"].to_numpy()) + offset)
+    fresh = fresh.assign(score=score, offset=offset)
     shift = np.abs(log_odds_of(score) - log_odds_of(was))
     unlisted = ~(fresh["a"].isin(old["a"]) & fresh["b"].isin(old["b"])).to_numpy()
     moved = ((shift > LEAST_LOG_ODDS_CHANGE) & (np.abs(score - was) > LEAST_CHANGE)) | unlisted

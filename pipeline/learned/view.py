@@ -16,6 +16,8 @@ CODE_WIDTH = 128
 MOST_FAN = 600
 # Keeps the shares of an account with few matched neighbours away from 0 and 1.
 UNSEEN = 0.3
+# How much less an account is proposed once it is believed to be someone's partner.
+CLAIMED = 0.9
 
 # A feature's name starts with the kind of evidence that it belongs to.
 Features = dict[str, np.ndarray]
@@ -31,7 +33,7 @@ class View:
         self.beliefs = as_sparse(belief), as_sparse(belief.T.tocsr())
         self.matched = np.stack((belief > 0.6).nonzero(), axis=1)
         self.kinds = learn_edge_kinds(*graphs, self.matched)
-        mass = [np.minimum(belief.sum(axis=axis), 1).astype(np.float32) for axis in (1, 0)]
+        self.mass = mass = [np.minimum(belief.sum(axis=axis), 1).astype(np.float32) for axis in (1, 0)]
         # By channel and account: what the account's matched neighbours would add up to against a perfect copy.
         self.seen = [kernels.seen_sums(graphs[side].edges, mass[side]).T + UNSEEN for side in (0, 1)]
         self.expected = [
@@ -54,7 +56,10 @@ class View:
         blocks = blocking.blocks(self.matched)
         groups = tuple(blocks), tuple(blocks.flipped())
         labels = self.profiles.labels, self.profiles.labels[::-1]
-        scales = [(free[side] * (self.seen[side][0] + 0.2) ** -0.5).astype(np.float32) for side in (0, 1)]
+        scales = [
+            (free[side] * (1 - CLAIMED * self.mass[side]) / np.sqrt(self.seen[side][0] + 0.2)).astype(np.float32)
+            for side in (0, 1)
+        ]
 
         def search(job: tuple[int, np.ndarray]) -> tuple[np.ndarray, np.ndarray]:
             side, accounts = job
