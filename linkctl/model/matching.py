@@ -24,7 +24,6 @@ class Task:
     b: Network
     seeds: np.ndarray  # known pairs: rows of (account of a, account of b), one-to-one
     rejected: np.ndarray = field(default_factory=no_pairs)  # pairs known to be two people
-    hints: pd.DataFrame | None = None  # a, b, score: the chance that a pair is one person, by way of other networks
 
     def __post_init__(self) -> None:
         # Sorted, because the order of the seeds would otherwise decide which are hidden together.
@@ -64,6 +63,3 @@ class Matches:
     suspect_seeds: np.ndarray = field(default_factory=no_pairs)
     communities: tuple[np.ndarray, np.ndarray] | None = None  # each account's community in the first round
     profile_columns: dict[str, str] = field(default_factory=dict)  # the titles compared, and what each was taken for
-    # a, b, score: what was believed about the seeds' accounts while they were hidden. Hints built on these teach
-    # an honest weight, where hints built on the seeds themselves would be certain.
-    held_out: pd.DataFrame | None = None

@@ -14,7 +14,7 @@ from linkctl.pipeline.learned.scorer import Scorer
 
 # A file of another version is ignored: it holds nothing that a full run cannot make again.
 VERSION = 1
-TABLES = ("candidates", "links", "held_out", "beliefs")
+TABLES = ("candidates", "links", "beliefs")
 SCORER_PARTS = ("prior", "mean", "scale", "weights", "stretch")
 
 
@@ -51,7 +51,6 @@ class Memory:
             was,
             candidates=table(was.candidates),
             links=table(was.links),
-            held_out=table(was.held_out),
             suspect_seeds=pairs(was.suspect_seeds),
             communities=was.communities and (by_account(0, was.communities[0]), by_account(1, was.communities[1])),
         )
@@ -67,13 +66,7 @@ class Memory:
 
 def marks(task: Task) -> tuple[np.ndarray, np.ndarray]:
     """For each network, three rows: a hash of each account's id, a hash of all that describes it, and its degree."""
-    a, b = _marks(task.a), _marks(task.b)
-    if task.hints is not None:
-        i, j = task.hints["a"].to_numpy(), task.hints["b"].to_numpy()
-        level = (task.hints["score"].to_numpy() * 5).astype(np.uint64)
-        np.add.at(a[1], i, b[0, j] * level)
-        np.add.at(b[1], j, a[0, i] * level)
-    return a, b
+    return _marks(task.a), _marks(task.b)
 
 
 def _marks(network: Network) -> np.ndarray:
@@ -91,8 +84,8 @@ def _marks(network: Network) -> np.ndarray:
 def save_memory(memory: Memory, path: Path) -> None:
     """Plain arrays and JSON, with no pickle, ids or profile values."""
     matches = memory.matches
-    assert matches.estimate is not None and matches.held_out is not None
-    tables = dict(zip(TABLES, (matches.candidates, matches.links, matches.held_out, memory.beliefs), strict=True))
+    assert matches.estimate is not None
+    tables = dict(zip(TABLES, (matches.candidates, matches.links, memory.beliefs), strict=True))
     facts = {
         "version": VERSION,
         "features": memory.features,
@@ -128,7 +121,7 @@ def load_memory(path: Path) -> Memory | None:
     def group(name: str) -> dict[str, np.ndarray]:
         return {key.partition(".")[2]: values for key, values in arrays.items() if key.startswith(f"{name}.")}
 
-    candidates, links, held_out, beliefs = (pd.DataFrame(group(name)) for name in TABLES)
+    candidates, links, beliefs = (pd.DataFrame(group(name)) for name in TABLES)
     parts, estimate, communities = group("scorer"), facts["estimate"], group("communities")
     scorer = Scorer(parts["prior"], parts["mean"], parts["scale"])
     scorer.weights, scorer.stretch = parts["weights"], parts["stretch"]
@@ -142,7 +135,6 @@ def load_memory(path: Path) -> Memory | None:
         suspect_seeds=arrays["suspects"],
         communities=(communities["0"], communities["1"]) if communities else None,
         profile_columns=facts["profile_columns"],
-        held_out=held_out,
     )
     accounts = arrays["accounts.0"], arrays["accounts.1"]
     return Memory(

@@ -9,12 +9,10 @@ from linkctl.model.matching import Matches
 from linkctl.model.progress import Progress
 from linkctl.pipeline.blocking import Blocking
 from linkctl.pipeline.learned import verdict
-from linkctl.pipeline.learned.copies import SMALLEST_BELIEF
 from linkctl.pipeline.learned.explanation import with_evidence
 from linkctl.pipeline.learned.learner import Learner
 from linkctl.pipeline.learned.setting import Setting
 from linkctl.pipeline.profiles.anchors import further_anchors
-from linkctl.pipeline.ranking import matrix_pairs
 
 STEPS_IN_AN_OPEN_ROUND = 3
 
@@ -61,15 +59,13 @@ class LearnedSimilarity:
         matches = Matches(candidates, self.links, profile_columns=setting.profiles.kinds)
         if reason := verdict.nothing_to_find(setting.task, self.pairs) or verdict.reason_to_distrust(learner):
             return replace(matches, notes=[reason])
-        threshold, seeds = setting.options.threshold, setting.task.seeds
-        believed = matrix_pairs(learner.probabilities(), SMALLEST_BELIEF)
+        threshold = setting.options.threshold
         suspects = verdict.suspect_seeds(learner)
         return replace(
             matches,
             estimate=verdict.estimate(learner, self.links, threshold),
             notes=[] if len(self.links) else [f"No pair reaches a probability of {threshold:g}. {verdict.MORE_SEEDS}"],
             suspect_seeds=suspects[~np.isin(suspects[:, 0], setting.keyed[:, 0])],
-            held_out=believed[believed["a"].isin(seeds[:, 0]) | believed["b"].isin(seeds[:, 1])],
         )
 
     def _links(self, pairs: pd.DataFrame) -> pd.DataFrame:

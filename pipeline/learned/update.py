@@ -67,7 +67,6 @@ def updated(task: Task, options: UiutdcOptions, memory: Memory, progress: Progre
         progress.say("The networks hold other kinds of evidence than before, so this is a full run")
         return None
     pairs = before.beliefs.merge(before.matches.candidates.drop(columns=["score", "rank", "ambiguous"]), how="left")
-    # The partner of an account that has gone is free again, and so are its rivals' chances.
     for side in (0, 1):
         changed[side][rejected[:, side]] = True
         changed[side][_orphans(memory, now, side)] = True

@@ -3,12 +3,10 @@
 from typing import Protocol
 
 import numpy as np
-import pandas as pd
 import scipy.sparse as sp
 from rapidfuzz import fuzz, process
 
 from linkctl.pipeline.profiles.columns import Column, Kind
-from linkctl.pipeline.ranking import pair_keys
 from linkctl.pipeline.threads import in_parallel
 
 MOST_NAMESAKES = 30
@@ -132,18 +130,3 @@ class Vector:
             "more in b": np.log1p(excess[1]),
             "shared": np.log1p(np.minimum(np.abs(x), np.abs(y)).sum(axis=1)),
         }
-
-
-class Hints:
-    """What other networks say: the chance that a pair is one person by way of them."""
-
-    def __init__(self, hints: pd.DataFrame, a_size: int) -> None:
-        self.hinted = np.stack([hints["a"], hints["b"] + a_size])
-        self.score = pd.Series(hints["score"].to_numpy(np.float32), pair_keys(*self.hinted))
-
-    def pairs(self) -> list[np.ndarray]:
-        return [self.hinted]
-
-    def describe(self, i: np.ndarray, j: np.ndarray) -> dict[str, np.ndarray]:
-        score = self.score.reindex(pair_keys(i, j), fill_value=0).to_numpy()
-        return {"alike": score, "possible": np.sqrt(score), "sure": -np.log(1.01 - score) / 4}

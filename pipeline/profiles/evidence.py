@@ -1,4 +1,4 @@
-"""All that is said about pairs of accounts apart from their edges: by profiles, and by other networks."""
+"""All that two networks' profiles say about pairs of accounts."""
 
 from copy import copy
 
@@ -7,7 +7,7 @@ import pandas as pd
 
 from linkctl.model.matching import Task
 from linkctl.pipeline.profiles.columns import Column, Kind
-from linkctl.pipeline.profiles.comparisons import Comparison, Equality, Hints, Nearness, Spelling, Vector
+from linkctl.pipeline.profiles.comparisons import Comparison, Equality, Nearness, Spelling, Vector
 
 # More columns of numbers than this are compared as one vector: a weight for each would need too many seeds.
 MOST_SINGLE_NUMBERS = 5
@@ -26,10 +26,7 @@ class ProfileEvidence:
         if together:
             self.kinds[", ".join(column.title for column in together)] = "numbers, compared together"
             ways.append([Equality(_joint_codes(together), a_size), Vector(together)])
-        self.comparisons: dict[str, list[Comparison]] = {}
-        if task.hints is not None:
-            self.comparisons["elsewhere"] = [Hints(task.hints, a_size)]
-        self.comparisons |= {f"profile_{number}": compared for number, compared in enumerate(ways)}
+        self.comparisons = {f"profile_{number}": compared for number, compared in enumerate(ways)}
         self.equalities = [compared[0] for compared in ways]
         # The row that describes each account of b. Accounts are numbered through both networks.
         self.b_rows = np.arange(task.b.size) + a_size

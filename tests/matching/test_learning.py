@@ -105,12 +105,6 @@ def test_seeds_chosen_by_name_do_not_hide_people_who_changed_theirs():
     assert precision_and_recall(matches, truth[~same])[1] > 0.8
 
 
-def test_hints_from_other_networks_are_evidence():
-    task, truth = noisy_copies(keep=0.5, degree=5, seeds=100)
-    pairs = pd.concat([truth, pd.DataFrame(task.seeds, columns=["a", "b"])]).sample(frac=0.5, random_state=0)
-    assert hits(replace(task, hints=pairs.assign(score=0.9)), truth) > hits(task, truth) + 0.2
-
-
 def test_a_run_that_cannot_fit_is_refused(monkeypatch):
     monkeypatch.setattr(budget, "BYTES_PER_ACCOUNT", 10**12)
     with pytest.raises(LinkctlError, match=r"needs about .* GB"):
