@@ -1,5 +1,6 @@
 """Run blocks of work on a Ray cluster. Ray repeats the blocks of a worker that dies."""
 
+import logging
 import os
 import threading
 from collections.abc import Callable, Iterable
@@ -42,7 +43,7 @@ def _connected(address: str) -> Any:
     with _connecting:
         if not ray.is_initialized():
             try:
-                ray.init(address, logging_level="ERROR", log_to_driver=False)
+                ray.init(address, logging_level=logging.ERROR, log_to_driver=False)
             except (OSError, ValueError) as error:
                 raise LinkctlError(f"Cannot reach the Ray cluster at {address} (LINKCTL_RAY_ADDRESS).") from error
     return ray
