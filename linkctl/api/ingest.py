@@ -24,6 +24,7 @@ from linkctl.store.database import Store
 from linkctl.store.demo import demo_networks, remove_demo
 from linkctl.store.difference import Changes
 from linkctl.store.erased import read_blocklists
+from linkctl.store.importing import is_blank
 from linkctl.store.known import add_seeds, remove_seeds
 from linkctl.store.loading import check_load, finish_import, plan_changes, write_network
 from linkctl.store.networks import fingerprint
@@ -108,6 +109,8 @@ def ingest(
     plan = None if workspace.is_used() else make_plan(None, request)
     if plan and dry_run:
         return _outcome(plan, _first_changes(plan), dry_run)
+    if plan and suits_importer(workspace, _to_write(plan).values()):
+        return _import(workspace, plan, progress)
     with workspace.store(progress, write=not dry_run) as store:
         request = dataclasses.replace(request, erased=read_blocklists(store, [*named, *profiles]))
         if list_networks(store) and not _displaces_demo(store, request):
@@ -120,11 +123,14 @@ def ingest(
         for network in _to_write(plan).values():
             check_load(store, network, replace)
         remove_demo(store, progress)
-        first = list(_to_write(plan).values())
-        if not suits_importer(workspace, store, first):
+        if not (suits_importer(workspace, _to_write(plan).values()) and is_blank(store)):
             return _outcome(plan, _write(store, plan, progress), dry_run)
-    with importing(workspace, first, progress) as (store, nodes):
-        return _outcome(plan, _write(store, plan, progress, nodes), dry_run)
+    return _import(workspace, plan, progress)
+
+
+def _import(workspace: Workspace, plan: Plan, progress: Progress) -> Ingested:
+    with importing(workspace, list(_to_write(plan).values()), progress) as (store, nodes):
+        return _outcome(plan, _write(store, plan, progress, nodes), dry_run=False)
 
 
 def _name_networks(networks: Networks) -> tuple[dict[str, Any], frozenset[str]]:

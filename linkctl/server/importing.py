@@ -5,6 +5,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from linkctl.model.connection import Connection
+from linkctl.model.progress import Progress
 from linkctl.server.managed import ManagedServer
 
 OPTIONS = (
@@ -21,13 +22,16 @@ def transaction_log(server: ManagedServer) -> dict[str, int]:
     return {file.name: file.stat().st_size for file in folder.glob("neostore.transaction.db.*")}
 
 
-def replace_by_import(server: ManagedServer, write_input: Callable[[Path], list[str]]) -> None:
+def replace_by_import(server: ManagedServer, write_input: Callable[[Path], list[str]], progress: Progress) -> None:
     """Call it inside `server.offline()`. `write_input` fills a folder, and returns the options that name its files."""
     scratch = server.scratch_servers()[-1]
-    data = scratch.files.root / "data"
+    old, new = server.files.root / "data", scratch.files.root / "data"
     try:
-        shutil.copytree(server.files.root / "data", data, ignore=shutil.ignore_patterns(Connection.database))
-        scratch.admin("database", "import", "full", Connection.database, *OPTIONS, *write_input(scratch.files.root))
-        data.rename(server.files.next_data)  # the one step that decides
+        new.mkdir(parents=True)
+        if old.exists():  # for the logins
+            shutil.copytree(old, new, ignore=shutil.ignore_patterns(Connection.database), dirs_exist_ok=True)
+        files = write_input(scratch.files.root)
+        scratch.admin("database", "import", "full", Connection.database, *OPTIONS, *files, progress=progress)
+        new.rename(server.files.next_data)  # the one step that decides
     finally:
         server.settle_rewrite()

@@ -25,10 +25,14 @@ MAX_TITLE_LENGTH = 1_000
 EDGES_PER_WRITE = 10_000  # larger transactions outlive a garbage collection, which then has to copy them
 
 
-def check_load(store: Store, network: Network, replace: bool) -> None:
-    """Refuse what could not be written whole. Call it for every network before the first write."""
+def check_limits(network: Network) -> None:
     _check_lengths(network.name, "an account id", network.ids, MAX_ID_LENGTH)
     _check_lengths(network.name, "a column title", network.profiles.columns.astype("str"), MAX_TITLE_LENGTH)
+
+
+def check_load(store: Store, network: Network, replace: bool) -> None:
+    """Refuse what could not be written whole. Call it for every network before the first write."""
+    check_limits(network)
     info = list_networks(store).get(network.name)
     if replace or not (info and info.pending and info.fingerprint):
         return

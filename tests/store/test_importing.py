@@ -12,7 +12,7 @@ from linkctl.api.workspace import Workspace
 from linkctl.model.network import Network
 from linkctl.model.progress import Progress
 from linkctl.server.managed import ManagedServer
-from linkctl.store.importing import is_importable
+from linkctl.store.importing import is_blank, is_importable
 from tests.store.helpers import network, rows
 
 AWKWARD = ['"', '""', 'a"b', "a,b", "a;b", "\\", '\\"', "a\\", "007", "7", "1e3", "null", "NaN", ":ID", "#x", "a  b"]
@@ -29,8 +29,8 @@ class Told(Progress):
     warn = say
 
     @property
-    def stopped(self):
-        return any(message.startswith("Stopping") for message in self.said)
+    def importing(self):
+        return any(message.startswith("Importing") for message in self.said)
 
 
 @pytest.fixture
@@ -81,7 +81,7 @@ def test_text_that_the_importer_might_alter_goes_through_transactions(text):
 @pytest.mark.slow
 def test_both_routes_store_the_same(managed, workspace):
     (imported, changes), (written, expected) = load_awkward(managed), load_awkward(workspace)
-    assert (imported.stopped, written.stopped) == (True, False)
+    assert (imported.importing, written.importing) == (True, False)
     assert not any("transactions" in message for message in imported.said)
     assert changes == expected
     assert everything(managed) == everything(workspace)
@@ -95,7 +95,7 @@ def test_other_data_is_never_replaced_even_if_it_arrives_at_the_last_moment(mana
     ):
         with managed.store() as store:
             store.ensure(theirs)
-            assert not first_load.suits_importer(managed, store, [network("n", "a b")])
+            assert not is_blank(store)
             store.ensure(undo)
 
     stop = managed.server.stop
@@ -107,7 +107,7 @@ def test_other_data_is_never_replaced_even_if_it_arrives_at_the_last_moment(mana
         return stop()
 
     monkeypatch.setattr(managed.server, "stop", write_then_stop)
-    assert load_awkward(managed)[0].stopped
+    assert load_awkward(managed)[0].importing
     assert rows(query("MATCH (n:Theirs) RETURN count(n)", workspace=managed)) == [(1,)]
     assert [each.state for each in status(workspace=managed).networks] == ["ready", "ready"]
 
@@ -117,10 +117,20 @@ def test_an_interrupted_import_is_completed_by_the_same_ingest(managed, workspac
     def interrupt(*_):
         raise KeyboardInterrupt
 
+    managed.server.start()
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
         patch.setattr(first_load, "imported_nodes", interrupt)
         load_awkward(managed)
     assert [each.state for each in status(start=True, workspace=managed).networks] == ["loading", "loading"]
-    assert not load_awkward(managed)[0].stopped
+    assert not load_awkward(managed)[0].importing
     load_awkward(workspace)
     assert everything(managed) == everything(workspace)
+
+
+@pytest.mark.slow
+def test_a_failed_import_leaves_nothing_and_the_load_goes_on(managed, monkeypatch):
+    monkeypatch.setattr("linkctl.server.importing.OPTIONS", ["--id-type=none"])
+    told, changes = load_awkward(managed)
+    assert any("through transactions" in message for message in told.said)
+    assert [each.edges for each in status(workspace=managed).networks] == [each.edges_added for each in changes]
+    assert not managed.server.files.scratch.exists()

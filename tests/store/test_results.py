@@ -5,7 +5,6 @@ from linkctl.api.export import export
 from linkctl.api.status import status
 from linkctl.api.tasks import read_inferred, read_task
 from linkctl.api.uiutdc import uiutdc
-from linkctl.model.errors import InputError
 from linkctl.model.options import UiutdcOptions
 from linkctl.server.managed import ManagedServer
 from linkctl.store.louvain import GdsLouvain
@@ -35,8 +34,7 @@ def test_a_run_replaces_only_its_own_results(workspace, cypher):
         {"r": {"method": "uiutdc", "run": run.id, "probability": 0.95, "round": 1, "origin": "inferred"}},
     ]
     assert cypher("MATCH (run:LinkctlRun) RETURN count(*) AS runs") == [{"runs": 3}]
-    with pytest.raises(InputError, match="--pair"):
-        export("links", workspace=workspace)
+    assert len(export("links", workspace=workspace)) == 6
 
 
 def test_a_run_writes_only_the_rows_that_differ(workspace, cypher):
