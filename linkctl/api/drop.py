@@ -4,6 +4,7 @@ import dataclasses
 from dataclasses import dataclass
 
 from linkctl.api.identities import refresh_people
+from linkctl.api.updates import forget_models
 from linkctl.api.workspace import Workspace
 from linkctl.model.progress import SILENT, Progress
 from linkctl.store.dropping import drop_network
@@ -25,7 +26,8 @@ def drop(
     name: str, *, dry_run: bool = False, workspace: Workspace | None = None, progress: Progress = SILENT
 ) -> Dropped:
     """Remove a network with its seeds, decisions, links and candidates. `dry_run` only counts them."""
-    with (workspace or Workspace()).used_store(progress, write=not dry_run) as store:
+    workspace = workspace or Workspace()
+    with workspace.used_store(progress, write=not dry_run) as store:
         info = find_network(store, name)
         known = read_known(store)
         origins = known.loc[(known["network_a"] == name) | (known["network_b"] == name), "origin"]
@@ -33,6 +35,7 @@ def drop(
         dropped = Dropped(name, info.accounts, info.edges, seeds, len(origins) - seeds)
         if dry_run:
             return dropped
+        forget_models(workspace)
         markers = drop_network(store, info, progress)
         refresh_people(store, progress=progress)
         return dataclasses.replace(dropped, markers=markers)

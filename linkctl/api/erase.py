@@ -1,13 +1,12 @@
 """Erase accounts, for good."""
 
-import shutil
 from collections.abc import Iterable
-from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
 from linkctl.api.identities import refresh_people
 from linkctl.api.link import link
 from linkctl.api.uiutdc import options_of, uiutdc
+from linkctl.api.updates import forget_models
 from linkctl.api.workspace import Workspace
 from linkctl.model.errors import InputError
 from linkctl.model.explanation import AccountRef
@@ -56,8 +55,7 @@ def erase(
             return result
         for name, ids in wanted.items():
             block(store, name, ids)
-        with suppress(FileNotFoundError):
-            shutil.rmtree(workspace.home / "models")
+        forget_models(workspace)
         networks = list_networks(store)
         withdrawn = sum(
             delete_accounts(store, networks[name], [*present[name].values()]) for name in wanted if name in networks

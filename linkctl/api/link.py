@@ -1,7 +1,7 @@
 """The whole job in one call, with a database or without one."""
 
 import dataclasses
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import cache
 from itertools import combinations
@@ -14,6 +14,7 @@ from linkctl.api.ingest import Networks, Query, ingest
 from linkctl.api.tables import identities_table, stacked
 from linkctl.api.tasks import build_task, choose_pairs, linking, read_chained, save_matches
 from linkctl.api.uiutdc import LinkResult, describe, match
+from linkctl.api.updates import Models, link_changes
 from linkctl.api.workspace import Workspace
 from linkctl.loaders.networks import NetworkSource
 from linkctl.loaders.options import DETECT, ReadOptions
@@ -31,8 +32,10 @@ from linkctl.pipeline.people.passes import Pair, all_links, link_pairs, without_
 from linkctl.store.browser import browser_url
 from linkctl.store.known import as_seeds
 from linkctl.store.registry import check_name
+from linkctl.store.runs import list_runs
 
 AS_MANY_AS_HELP = UiutdcOptions(rounds=None)
+Matcher = Callable[[Task, UiutdcOptions, Louvain, Progress], Matches]
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,6 +46,8 @@ class Linked:
     identities: pd.DataFrame  # a row for each person, with `identity`
     merges: int = 0  # of identities that were stored before
     splits: int = 0
+    # The inferred links that came, went or changed, with `change`, `before` and `probability`. None in a first run.
+    changes: pd.DataFrame | None = None
 
     @property
     def links(self) -> pd.DataFrame:
@@ -70,13 +75,14 @@ def link(
     options: UiutdcOptions = AS_MANY_AS_HELP,
     pair: tuple[str, str] | None = None,
     out: str | Path | None = None,
+    full: bool = False,
     workspace: Workspace | None = None,
     progress: Progress = SILENT,
 ) -> Linked:
     """Load what is given, as `ingest` does, link with UIUTDC, group the accounts, and write the links to `out`.
 
     It links every two networks, unless `pair` picks two. By default it runs as many rounds as help.
-    Options of your own keep that with `rounds=None`.
+    Options of your own keep that with `rounds=None`. It updates the last run with these options, unless `full`.
     """
     workspace = workspace or Workspace()
     if out is not None:
@@ -94,23 +100,27 @@ def link(
         )
     with workspace.used_store(progress, write=True) as store:
         pairs, known = choose_pairs(store, pair), read_chained(store)
+        models = Models(workspace, options, full)
         with linking(store, sorted({*sum(pairs, ())}), options, progress) as (stored, louvain, engine):
             tasks = {(a, b): build_task(stored[a], stored[b], known) for a, b in pairs}
-            found = _match_all(tasks, options, louvain, progress)
+            found = _match_all(tasks, models.match, options, louvain, progress)
+        linked_before = [pair for pair in pairs if any(run.links is not None for run in list_runs(store, pair))]
+        changes = [link_changes(store, tasks[pair], found[pair].links) for pair in linked_before]
         results, url = [], browser_url(store)
         for names, matches in found.items():
             run = save_matches(store, tasks[names], matches, "uiutdc", options, progress, community_engine=engine)
             results.append(dataclasses.replace(describe(tasks[names], matches, known), run=run, browser_url=url))
+        models.save(progress)
         people = save_people(store, progress)
     merges, splits = (int((people.changes["change"] == kind).sum()) for kind in ("merge", "split"))
-    result = Linked(results, people.table(), merges, splits)
+    result = Linked(results, people.table(), merges, splits, stacked(changes) if changes else None)
     if out is not None:
         write_table(result.links, out)
     return result
 
 
 def _match_all(
-    tasks: dict[Pair, Task], options: UiutdcOptions, louvain: Louvain, progress: Progress
+    tasks: dict[Pair, Task], match: Matcher, options: UiutdcOptions, louvain: Louvain, progress: Progress
 ) -> dict[Pair, Matches]:
     if len(tasks) == 1:
         return {pair: match(task, options, louvain, progress) for pair, task in tasks.items()}
@@ -152,7 +162,7 @@ def link_frames(
     read = [network for name in sorted(plan.networks) if (network := plan.networks[name].network)]
     known = with_chains(as_seeds(plan.seeds.added if plan.seeds else None))
     tasks = {(a.name, b.name): build_task(a, b, known) for a, b in combinations(read, 2)}
-    found = _match_all(tasks, options, local_louvain, progress)
+    found = _match_all(tasks, match, options, local_louvain, progress)
     everyone = pd.concat([pd.DataFrame({"network": each.name, "id": each.ids}) for each in read], ignore_index=True)
     everyone["identity"] = name_people(everyone, group(*all_links(tasks, found)))
     return Linked([describe(tasks[pair], found[pair], known) for pair in tasks], identities_table(everyone))

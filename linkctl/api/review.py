@@ -10,8 +10,9 @@ import pandas as pd
 
 from linkctl.api.decisions import Verdict, decide, take_back
 from linkctl.api.explain import explain_pair
+from linkctl.api.link import link
 from linkctl.api.tasks import check_written, choose_pair
-from linkctl.api.uiutdc import options_of, uiutdc
+from linkctl.api.uiutdc import options_of
 from linkctl.api.workspace import Workspace
 from linkctl.model.errors import InputError
 from linkctl.model.explanation import AccountRef, PairExplanation
@@ -146,7 +147,11 @@ class _StoredPairs:
     def link(self, progress: Progress) -> str:
         with self._lookup() as lookup:
             before = self.last_run(lookup)
-        after = uiutdc(options_of(before), self.networks, workspace=self.workspace, progress=progress).run
+        after = (
+            link(options=options_of(before), pair=self.networks, workspace=self.workspace, progress=progress)
+            .pairs[0]
+            .run
+        )
         assert after is not None
         total = after.seeds + (after.links or 0)
         change = total - before.seeds - (before.links or 0)

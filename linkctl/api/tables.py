@@ -12,7 +12,7 @@ def links_table(ids: Ids, inferred: pd.DataFrame, known: pd.DataFrame, details: 
     a, b = ids
     given = known[known["origin"] != "rejected"]
     given = pd.DataFrame({a: given["id_a"], b: given["id_b"], "origin": given["origin"]})
-    found = _named(ids, inferred, ["probability", *details]).astype({"probability": "float64"})
+    found = named_pairs(ids, inferred, ["probability", *details]).astype({"probability": "float64"})
     # A pair that has become known through a third network displaces no stored link until the next run.
     found = found[~(found[a].isin(given[a]) | found[b].isin(given[b]))]
     table = pd.concat([found.assign(origin="inferred"), given])[[a, b, "probability", "origin", *details]]
@@ -21,7 +21,7 @@ def links_table(ids: Ids, inferred: pd.DataFrame, known: pd.DataFrame, details: 
 
 def candidates_table(ids: Ids, candidates: pd.DataFrame, details: Sequence[str] = ()) -> pd.DataFrame:
     ordered = candidates.astype({"score": "float64"}).sort_values(["a", "score", "b"], ascending=[True, False, True])
-    return _named(ids, ordered, ["score", *details])
+    return named_pairs(ids, ordered, ["score", *details])
 
 
 def stacked(tables: Sequence[pd.DataFrame]) -> pd.DataFrame:
@@ -40,6 +40,6 @@ def identities_table(accounts: pd.DataFrame) -> pd.DataFrame:
     return pd.DataFrame(columns | {"identity": identities}, pd.RangeIndex(len(identities)), dtype="str")
 
 
-def _named(ids: Ids, pairs: pd.DataFrame, columns: list[str]) -> pd.DataFrame:
+def named_pairs(ids: Ids, pairs: pd.DataFrame, columns: list[str]) -> pd.DataFrame:
     named = {name: ids[name].take(pairs[side].to_numpy("int64")) for side, name in zip("ab", ids, strict=True)}
     return pd.DataFrame(named | {column: pairs[column].to_numpy() for column in columns})

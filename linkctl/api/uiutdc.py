@@ -66,13 +66,7 @@ def options_of(run: RunInfo) -> UiutdcOptions:
 def match(task: Task, options: UiutdcOptions, louvain: Louvain, progress: Progress) -> Matches:
     from linkctl.pipeline.uiutdc import uiutdc as run_matcher
 
-    def oriented(first: str, second: str) -> tuple[str, str]:
-        fits = first in task.a.profiles and second in task.b.profiles
-        return (second, first) if not fits and second in task.a.profiles else (first, second)
-
-    # The task's networks are in name order, whichever order the user had in mind for --same-column.
-    profiles = dataclasses.replace(options.profiles, pair=tuple(oriented(*each) for each in options.profiles.pair))
-    return run_matcher(task, dataclasses.replace(options, profiles=profiles), louvain, progress)
+    return run_matcher(task, options, louvain, progress)
 
 
 def describe(task: Task, matches: Matches, known: pd.DataFrame) -> LinkResult:

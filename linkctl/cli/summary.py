@@ -5,11 +5,14 @@ from typing import TYPE_CHECKING, Any
 from linkctl.cli.output import show, show_json
 
 if TYPE_CHECKING:
+    import pandas as pd
+
     from linkctl.api.link import Linked
     from linkctl.api.uiutdc import LinkResult
     from linkctl.api.workspace import Workspace
 
 SUSPECTS_SHOWN = 10
+CHANGES_SHOWN = 3  # of each kind
 
 
 def show_result(result: "LinkResult", workspace: "Workspace | None" = None, as_json: bool = False, **more: Any) -> None:
@@ -30,10 +33,16 @@ def show_linked(linked: "Linked", workspace: "Workspace", as_json: bool, **more:
         totals = {"people": len(accounts), "linked": several, "merges": linked.merges, "splits": linked.splits}
         run = vars(first.run) if len(linked.pairs) == 1 else {}
         runs = [pair.run for pair in linked.pairs]
-        show_json(run | {"runs": runs, "identities": totals, "browser_url": first.browser_url} | more)
+        show_json(
+            run
+            | {"runs": runs, "identities": totals, "changes": linked.changes, "browser_url": first.browser_url}
+            | more
+        )
         return
     for pair in linked.pairs:
         _show_pair(pair)
+    if linked.changes is not None:
+        _show_changes(linked.changes)
     show(f"Grouped {count(accounts.sum(), 'account')} into {people(len(accounts))}, {several:,} with several accounts.")
     if linked.merges or linked.splits:
         show(
@@ -41,6 +50,18 @@ def show_linked(linked: "Linked", workspace: "Workspace", as_json: bool, **more:
             "`linkctl export identity-changes FILE` lists them."
         )
     _show_where(first, workspace)
+
+
+def _show_changes(changes: "pd.DataFrame") -> None:
+    came, went, changed = (int((changes["change"] == kind).sum()) for kind in ("came", "went", "changed"))
+    show(f"Since the last run: {count(came, 'link')} came, {went:,} went and {changed:,} changed.")
+    shown = changes.sort_values("change", kind="stable").groupby("change").head(CHANGES_SHOWN)
+    for _, row in shown.iterrows():
+        accounts = (f"{name}:{account}" for name, account in row.iloc[:-3].dropna().items())
+        chances = " to ".join(f"{chance:.2f}" for chance in row[["before", "probability"]].dropna())
+        show(f"  {row['change']:<7}  {'  '.join(accounts)}  {chances}")
+    if len(changes) > len(shown):
+        show(f"  and {len(changes) - len(shown):,} more, which --json would have listed")
 
 
 def _show_pair(result: "LinkResult") -> None:

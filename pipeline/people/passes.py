@@ -105,7 +105,9 @@ def _rescored(task: Task, direct: Matches, pairs: pd.DataFrame, options: UiutdcO
         candidates=top_candidates(with_ambiguity(pairs), options.top, links),
         links=links,
         estimate=_estimate(task, direct.estimate, links),
-        notes=direct.notes if links.empty or len(direct.links) else [],  # they would say why there are no links
+        notes=direct.notes
+        if direct.estimate and (links.empty or len(direct.links))
+        else [],  # they would say why there are no links
     )
 
 

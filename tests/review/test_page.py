@@ -121,16 +121,16 @@ def test_a_spot_check_goes_through_the_inferred_links(page, workspace):
 @pytest.fixture
 def held_run(monkeypatch):
     """A real run, which waits with the database's lease in hand until this event is set."""
-    from linkctl.api import uiutdc as module
+    from linkctl.api.updates import Models
 
-    go_on, match = threading.Event(), module.match
+    go_on, match = threading.Event(), Models.match
 
-    def held(task, options, louvain, progress):
+    def held(models, task, options, louvain, progress):
         progress.say("Held")
         assert go_on.wait(60)
-        return match(task, options, louvain, progress)
+        return match(models, task, options, louvain, progress)
 
-    monkeypatch.setattr(module, "match", held)
+    monkeypatch.setattr(Models, "match", held)
     yield go_on
     go_on.set()
 
@@ -138,9 +138,7 @@ def held_run(monkeypatch):
 def test_linking_again_keeps_the_options_and_the_answers_given_meanwhile(page, workspace, cypher, held_run):
     load_named(workspace)
     options = UiutdcOptions(rounds=2, top=3, profiles=ProfileOptions(ignore=("name",)))
-    held_run.set()
     uiutdc(options, workspace=workspace)
-    held_run.clear()
     with review(workspace=workspace) as served:
         page.goto(served.url)
         press(page, "y")

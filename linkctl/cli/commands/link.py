@@ -26,12 +26,13 @@ def link(
     matching: UiutdcFlags,
     profiles: ProfileFlags,
     pair: PairOption = None,
+    full: Annotated[bool, typer.Option("--full", help="Start afresh, instead of updating the last run.")] = False,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Say what would be loaded, and stop.")] = False,
     as_json: JsonOption = False,
 ) -> None:
     """Do the whole job: load the files, link every two networks, group the accounts into people, and export.
 
-    Without files, it links the networks that are already loaded.
+    Without files, it links the networks that are already loaded. After a small change, it updates the last run.
     """
     options, names = matching.options(rounds, profiles), split_pair(pair)
     from linkctl.api.link import link
@@ -48,7 +49,7 @@ def link(
     loaded = inputs.run(workspace, progress) if inputs.given else None
     if loaded:
         progress.say("\n".join(report_lines(loaded)))
-    result = link(options=options, pair=names, out=out, workspace=workspace, progress=progress)
+    result = link(options=options, pair=names, out=out, full=full, workspace=workspace, progress=progress)
     if str(out) == "-":
         return
     show_linked(result, workspace, as_json, ingested=loaded, file=out)

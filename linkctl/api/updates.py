@@ -1,0 +1,76 @@
+"""The saved models from which `link` updates its last result, and what an update changed."""
+
+import shutil
+from collections.abc import Callable
+from contextlib import suppress
+from functools import partial
+from importlib.metadata import version
+
+import numpy as np
+import pandas as pd
+
+from linkctl.api.tables import named_pairs
+from linkctl.api.workspace import Workspace
+from linkctl.model.matching import Louvain, Matches, Task
+from linkctl.model.options import UiutdcOptions
+from linkctl.model.progress import Progress
+from linkctl.store.database import Store, address
+from linkctl.store.networks import digest
+from linkctl.store.results import INFERRED_LINKS, read_pairs, read_sides
+
+OPTION_SETS_KEPT = 3
+LEAST_CHANGE = 0.05  # in a link's probability, to be worth reporting
+
+
+class Models:
+    """A folder for each database and set of options, with a file for each two networks."""
+
+    def __init__(self, workspace: Workspace, options: UiutdcOptions, full: bool) -> None:
+        server = workspace.connection and f"{address(workspace.connection)}/{workspace.connection.database}"
+        self.home, self.full = workspace.home, full
+        self.folder = workspace.home / "models" / digest(version("linkctl"), str(server), repr(options))
+        self._writes: list[Callable[[], None]] = []
+
+    def match(self, task: Task, options: UiutdcOptions, louvain: Louvain, progress: Progress) -> Matches:
+        from linkctl.pipeline.learned.memory import load_memory, save_memory
+        from linkctl.pipeline.uiutdc import uiutdc_from
+
+        path = self.folder / f"{digest(task.a.name, task.b.name)}.npz"
+        before = None if self.full else load_memory(path)
+        matches, after = uiutdc_from(before, task, options, louvain, progress)
+        if after is None:
+            self._writes.append(partial(path.unlink, missing_ok=True))
+        elif after is not before:
+            self._writes.append(partial(save_memory, after, path))
+        return matches
+
+    def save(self, progress: Progress) -> None:
+        """Call it once the result is stored. Without the models, the next run is only slower."""
+        try:
+            self.home.mkdir(mode=0o700, parents=True, exist_ok=True)
+            self.folder.mkdir(parents=True, exist_ok=True)
+            (self.folder.parent / ".gitignore").write_text("*\n")
+            for write in self._writes:
+                write()
+            self.folder.touch()
+            folders = [each for each in self.folder.parent.iterdir() if each.is_dir()]
+            for old in sorted(folders, key=lambda each: each.stat().st_mtime)[:-OPTION_SETS_KEPT]:
+                shutil.rmtree(old)
+        except OSError as error:
+            progress.warn(f"Cannot save the model in {self.home}: {error.strerror}. The next run will be a full one.")
+
+
+def forget_models(workspace: Workspace) -> None:
+    with suppress(FileNotFoundError):
+        shutil.rmtree(workspace.home / "models")
+
+
+def link_changes(store: Store, task: Task, links: pd.DataFrame) -> pd.DataFrame:
+    """Against the stored inferred links: `change` is came, went or changed, from `before` to `probability`."""
+    ids = {task.a.name: task.a.ids, task.b.name: task.b.ids}
+    stored = read_pairs(store, read_sides(store, list(ids)), INFERRED_LINKS, ["probability"])
+    stored = stored.astype({"probability": "float64"}).rename(columns={"probability": "before"})
+    both = stored.merge(links[["a", "b", "probability"]], how="outer", on=["a", "b"], indicator="side")
+    change = np.select([both["side"] == "left_only", both["side"] == "right_only"], ["went", "came"], "changed")
+    worth_saying = (change != "changed") | ((both["probability"] - both["before"]).abs() >= LEAST_CHANGE)
+    return named_pairs(ids, both.assign(change=change)[worth_saying], ["change", "before", "probability"])
