@@ -34,13 +34,13 @@ def open_pairs(pairs: pd.DataFrame, task: Task) -> pd.DataFrame:
 
 def top_candidates(pairs: pd.DataFrame, top: int, links: pd.DataFrame | None = None) -> pd.DataFrame:
     """Each account's `top` best pairs, on both sides, with their `rank`. A linked pair is always among them."""
-    by_pair = np.argsort(pair_keys(pairs["a"], pairs["b"]), kind="stable")
-    pairs = pairs.iloc[by_pair[np.argsort(-pairs["score"].to_numpy()[by_pair], kind="stable")]]
-    kept = np.zeros(len(pairs), bool)
-    if links is not None:
-        kept |= np.isin(pair_keys(pairs["a"], pairs["b"]), pair_keys(links["a"], links["b"]))
+    keys = pair_keys(pairs["a"], pairs["b"])
+    order = np.argsort(keys, kind="stable")
+    order = order[np.argsort(-pairs["score"].to_numpy()[order], kind="stable")]
+    kept = np.zeros(len(pairs), bool) if links is None else np.isin(keys, pair_keys(links["a"], links["b"]))
     for side in "ab":
-        kept |= pairs.groupby(side).cumcount().to_numpy() < top
+        accounts = pd.Series(pairs[side].to_numpy()[order])
+        kept[order] |= accounts.groupby(accounts, sort=False).cumcount().to_numpy() < top
     pairs = pairs[kept]
     ranks = [pairs.groupby(side)["score"].rank(method="min", ascending=False) for side in "ab"]
     return pairs.assign(rank=np.minimum(*ranks).astype(np.int64)).sort_values(["a", "rank", "b"], ignore_index=True)

@@ -8,33 +8,34 @@ from linkctl.pipeline.threads import blocks_of, in_parallel
 
 # Two candidates are too close to call when the weaker has this share of the stronger's score.
 NEAR_TIE = 0.8
+ORDINARY_SAMPLE = 4096
 
 
-def with_evidence(candidates: pd.DataFrame, contest: Contest) -> pd.DataFrame:
-    """Add a column `evidence_KIND` for each kind: the log odds lost if that evidence were an ordinary candidate's.
+class Scales:
+    """Weighs each kind of evidence: the log odds that a pair would lose if it were an ordinary candidate's."""
 
-    `candidates` is sorted by a.
-    """
-    scorer = contest.scorer
-    i, j = (candidates[side].to_numpy(np.int32) for side in "ab")
-    kinds = np.array([name.partition(":")[0] for name in feature_names(contest.view)])
-    sample = np.arange(len(contest.log_odds))[:: len(contest.log_odds) // 4096 + 1]
-    ordinary = (
-        np.median(contest.features(sample), axis=1)[: len(kinds), None] if len(sample) else np.zeros((len(kinds), 1))
-    )
+    def __init__(self, contest: Contest) -> None:
+        self.view, self.scorer = contest.view, contest.scorer
+        self.kinds = np.array([name.partition(":")[0] for name in feature_names(self.view)])
+        i, j = (accounts[:: len(accounts) // ORDINARY_SAMPLE + 1].copy() for accounts in contest.accounts)
+        sample = describe(self.view, i, j) if len(i) else np.zeros((len(self.kinds), 1), np.float32)
+        self.ordinary = np.median(sample, axis=1, keepdims=True)
 
-    def weigh(block: slice) -> pd.DataFrame:
-        features = describe(contest.view, i[block], j[block])
-        projected = scorer.project(features)
-        whole, evidence = scorer.finish(projected), {}
-        for kind in dict.fromkeys(kinds):
-            rows = np.flatnonzero(kinds == kind)
-            excess = scorer.project((features[rows] - ordinary[rows]).astype(np.float32), first=rows[0])
-            evidence[f"evidence_{kind}"] = (whole - scorer.finish(projected - excess)).round(2)
+    def weigh(self, candidates: pd.DataFrame) -> pd.DataFrame:
+        """A column `evidence_KIND` for each kind. `candidates` is sorted by a."""
+        i, j = (candidates[side].to_numpy(np.int32) for side in "ab")
+        blocks = in_parallel(lambda block: self._weigh(i[block], j[block]), blocks_of(len(i), PAIRS_IN_A_BLOCK))
+        return pd.concat(blocks).set_axis(candidates.index)
+
+    def _weigh(self, i: np.ndarray, j: np.ndarray) -> pd.DataFrame:
+        features = describe(self.view, i, j)
+        projected = self.scorer.project(features)
+        whole, evidence = self.scorer.finish(projected), {}
+        for kind in dict.fromkeys(self.kinds):
+            rows = np.flatnonzero(self.kinds == kind)
+            excess = self.scorer.project(features[rows] - self.ordinary[rows], first=rows[0])
+            evidence[f"evidence_{kind}"] = (whole - self.scorer.finish(projected - excess)).round(2)
         return pd.DataFrame(evidence)
-
-    weighed = pd.concat(in_parallel(weigh, blocks_of(len(i), PAIRS_IN_A_BLOCK)), ignore_index=True)
-    return pd.concat([candidates, weighed], axis=1)
 
 
 def with_ambiguity(pairs: pd.DataFrame) -> pd.DataFrame:

@@ -10,6 +10,7 @@ from linkctl.pipeline.learned.contest import Contest, untrained_scorer
 from linkctl.pipeline.learned.copies import Copy, total
 from linkctl.pipeline.learned.ensemble import average, disagreement, sharpened, tempered
 from linkctl.pipeline.learned.exam import Exam
+from linkctl.pipeline.learned.explanation import Scales
 from linkctl.pipeline.learned.graph import is_large, prepare_graphs
 from linkctl.pipeline.learned.overlap import starting_shares, updated_shares
 from linkctl.pipeline.learned.scorer import Lessons, Scorer
@@ -66,19 +67,19 @@ class Learner:
     def probabilities(self) -> sp.csr_array:
         return self._calibrated(average(self.copies))
 
-    def finish(self, blocking: Blocking) -> tuple[sp.csr_array, Contest]:
+    def finish(self, blocking: Blocking) -> tuple[sp.csr_array, Scales]:
         """Blend the copies with one that knows every seed and starts from what they believe together."""
         whole = self._copy(self.task.seeds, no_pairs(), len(self.copies))
         whole.adopt(total([copy.known + copy.belief for copy in self.copies]) / len(self.copies))
 
-        def step() -> Contest:
+        def step() -> Scales:
             contest = Contest(*whole.look(blocking, PROPOSALS), self.scorer)
             whole.believe(contest, contest.settle()[0])
-            return contest
+            return Scales(contest)
 
         step()
-        contest = step()
-        return self._calibrated((average(self.copies) + whole.report()) / 2), contest
+        scales = step()
+        return self._calibrated((average(self.copies) + whole.report()) / 2), scales
 
     def _calibrated(self, probabilities: sp.csr_array) -> sp.csr_array:
         if len(self.copies) == 1:

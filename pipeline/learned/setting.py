@@ -28,6 +28,8 @@ class Setting:
     def pairs(self, probabilities: sp.csr_array, least: float = 0) -> pd.DataFrame:
         """The pairs that are still open, and those that the key names."""
         pairs = open_pairs(matrix_pairs(probabilities, least), self.task)
+        if not len(self.keyed):
+            return pairs
         return pd.concat(
             [pairs, scored_pairs(self.keyed[:, 0], self.keyed[:, 1], np.ones(len(self.keyed)))], ignore_index=True
         )

@@ -9,7 +9,6 @@ from linkctl.model.matching import Matches
 from linkctl.model.progress import Progress
 from linkctl.pipeline.blocking import Blocking
 from linkctl.pipeline.learned import verdict
-from linkctl.pipeline.learned.explanation import with_evidence
 from linkctl.pipeline.learned.learner import Learner
 from linkctl.pipeline.learned.setting import Setting
 from linkctl.pipeline.profiles.anchors import further_anchors
@@ -48,15 +47,17 @@ class LearnedSimilarity:
                 # How many steps are left is itself an estimate, so each takes its share of the bar that remains.
                 advance(share := (1000 - shown) // (expected + 3))
                 shown += share
-            probabilities, self.contest = learner.finish(blocking)
+            probabilities, self.scales = learner.finish(blocking)
         self.pairs, self.finished = setting.pairs(probabilities), True
         self.links = self._links(self.pairs)
         return self.links
 
     def result(self) -> Matches:
         learner, setting = self.learner, self.setting
-        candidates = with_evidence(setting.candidates(self.pairs, self.links), self.contest)
-        matches = Matches(candidates, self.links, profile_columns=setting.profiles.kinds)
+        candidates = setting.candidates(self.pairs, self.links)
+        matches = Matches(
+            candidates.join(self.scales.weigh(candidates)), self.links, profile_columns=setting.profiles.kinds
+        )
         if reason := verdict.nothing_to_find(setting.task, self.pairs) or verdict.reason_to_distrust(learner):
             return replace(matches, notes=[reason])
         threshold = setting.options.threshold

@@ -13,7 +13,7 @@ from linkctl.pipeline.blocking import everyone
 from linkctl.pipeline.learned.contest import Contest, feature_names
 from linkctl.pipeline.learned.copies import SMALLEST_BELIEF, Copy
 from linkctl.pipeline.learned.ensemble import at_most_one
-from linkctl.pipeline.learned.explanation import with_evidence
+from linkctl.pipeline.learned.explanation import Scales
 from linkctl.pipeline.learned.graph import prepare_graphs
 from linkctl.pipeline.learned.learner import PROPOSALS
 from linkctl.pipeline.learned.memory import Memory, marks
@@ -152,9 +152,8 @@ def _merged(old: pd.DataFrame, fresh: pd.DataFrame, active: list[np.ndarray]) ->
 def _matches(setting: Setting, scores: pd.DataFrame, evidence: pd.DataFrame, contest: Contest, old: Matches) -> Matches:
     links = setting.links(scores, trusted=True)
     candidates = setting.candidates(scores, links).merge(evidence, how="left")
-    unweighed = candidates["evidence_neighbours"].isna()
-    weighed = with_evidence(candidates.loc[unweighed, ["a", "b"]].reset_index(drop=True), contest)
-    candidates.loc[unweighed, weighed.columns[2:]] = weighed.iloc[:, 2:].to_numpy()
+    weighed = Scales(contest).weigh(candidates[candidates["evidence_neighbours"].isna()])
+    candidates.loc[weighed.index, weighed.columns] = weighed
 
     # Links that an update makes belong to no round of the full run.
     links = links.merge(old.links[["a", "b", "round"]], how="left").fillna({"round": len(old.rounds) + 1})
