@@ -101,7 +101,7 @@ def link(
     with workspace.used_store(progress, write=True) as store:
         pairs, known = choose_pairs(store, pair), read_chained(store)
         models = Models(workspace, options, full)
-        with linking(store, sorted({*sum(pairs, ())}), options, progress) as (stored, louvain, engine):
+        with linking(store, sorted({*sum(pairs, ())}), options, progress, models.exist) as (stored, louvain, engine):
             tasks = {(a, b): build_task(stored[a], stored[b], known) for a, b in pairs}
             found = _match_all(tasks, models.match, options, louvain, progress)
         linked_before = [pair for pair in pairs if any(run.links is not None for run in list_runs(store, pair))]

@@ -99,11 +99,12 @@ def choose_louvain(store: Store, progress: Progress = SILENT) -> tuple[Louvain, 
 
 @contextmanager
 def linking(
-    store: Store, names: Sequence[str], options: UiutdcOptions, progress: Progress = SILENT
+    store: Store, names: Sequence[str], options: UiutdcOptions, progress: Progress = SILENT, updating: bool = False
 ) -> Iterator[tuple[dict[str, Network], Louvain, str]]:
     """Yield the networks, Louvain and its engine. The server reads and clusters while the matcher loads."""
     louvain, engine = choose_louvain(store, progress)
-    ahead = louvain if isinstance(louvain, GdsLouvain) and options.rounds != 1 else None
+    needs_communities = options.rounds != 1 and not updating
+    ahead = louvain if isinstance(louvain, GdsLouvain) and needs_communities else None
 
     def read(name: str) -> Network:
         network = read_network(store, name)

@@ -31,6 +31,11 @@ class Models:
         self.folder = workspace.home / "models" / digest(version("linkctl"), str(server), repr(options))
         self._writes: list[Callable[[], None]] = []
 
+    @property
+    def exist(self) -> bool:
+        """Whether an update is likely."""
+        return not self.full and any(self.folder.glob("*.npz"))
+
     def match(self, task: Task, options: UiutdcOptions, louvain: Louvain, progress: Progress) -> Matches:
         from linkctl.pipeline.learned.memory import load_memory, save_memory
         from linkctl.pipeline.uiutdc import uiutdc_from
