@@ -12,8 +12,8 @@ from linkctl.pipeline.threads import blocks_of, in_blocks, in_parallel
 
 # Half the width costs about .003 of hits@1, and is used where the codes would take much memory.
 CODE_WIDTH = 128
-# A matched neighbour with more neighbours than this, times its belief, proposes nobody. It still counts as evidence.
-MOST_FAN = 600
+# A hub proposes nobody, though it still counts as evidence. The less sure its match, the sooner it counts as a hub.
+MOST_FAN, HUB_TIMES_AVERAGE = 600, 3
 # Keeps the shares of an account with few matched neighbours away from 0 and 1.
 UNSEEN = 0.3
 # How much less an account is proposed once it is believed to be someone's partner.
@@ -64,8 +64,9 @@ class View:
         def search(job: tuple[int, np.ndarray]) -> tuple[np.ndarray, np.ndarray]:
             side, accounts = job
             own, other = self.graphs[side].edges, self.graphs[1 - side].edges
+            fan = max(MOST_FAN, HUB_TIMES_AVERAGE * len(other.neighbour) // len(free[1 - side]))
             best = kernels.best_partners(
-                accounts, own, self.beliefs[side], other, scales[1 - side], groups[side], labels[side], MOST_FAN, count
+                accounts, own, self.beliefs[side], other, scales[1 - side], groups[side], labels[side], fan, count
             )
             row, place = np.nonzero(best >= 0)
             return (best[row, place], accounts[row]) if side else (accounts[row], best[row, place])
