@@ -1,5 +1,7 @@
 MATCH (a:Account:`<A>` {network: $a.network, id: $a.id})
+USING INDEX SEEK a:`<A>`(network, id)
 MATCH (b:Account:`<B>` {network: $b.network, id: $b.id})
+USING INDEX SEEK b:`<B>`(network, id)
 MATCH (a)-[candidate:CANDIDATE]-(b)
 WHERE candidate.displaced IS NOT NULL
   AND NOT EXISTS { (a)-[:SAME_AS]-(:`<B>`) } AND NOT EXISTS { (b)-[:SAME_AS]-(:`<A>`) }

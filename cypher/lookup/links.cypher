@@ -1,4 +1,5 @@
 MATCH (account:Account:`<Network>` {network: $network, id: $id})-[link:SAME_AS|NOT_SAME_AS]-(other)
+USING INDEX SEEK account:`<Network>`(network, id)
 WHERE other.network <> $network AND $labels[toStringOrNull(other.network)] IN labels(other)
 RETURN {network: other.network, id: other.id, name: other[$names[other.network]]} AS other,
        link {.probability, .round, .by, .at,

@@ -1,6 +1,8 @@
 // An account's neighbours, grouped by whether their partner is next to the other account. A rare one says most.
 MATCH (account:Account:`<Network>` {network: $network, id: $id})
+USING INDEX SEEK account:`<Network>`(network, id)
 MATCH (other:Account:`<Other>` {network: $other, id: $other_id})
+USING INDEX SEEK other:`<Other>`(network, id)
 CALL (account) {
   MATCH (account)-[:FOLLOWS]-(neighbour) WHERE $labels[$network] IN labels(neighbour)
   RETURN DISTINCT neighbour LIMIT $examined

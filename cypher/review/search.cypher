@@ -1,6 +1,7 @@
 // The account with exactly this id, then those whose id or profile holds the text.
 CALL {
   MATCH (account:Account:`<Network>` {network: $network, id: $text})
+  USING INDEX SEEK account:`<Network>`(network, id)
   RETURN account
   UNION
   MATCH (account:Account:`<Network>` {network: $network})

@@ -6,6 +6,7 @@ import subprocess
 import sys
 import time
 from contextlib import contextmanager
+from functools import partial
 
 import pytest
 
@@ -89,7 +90,10 @@ def test_ctrl_c_ends_a_long_query_here_and_on_the_server(cli, cypher):
     def running():
         return cypher("SHOW TRANSACTIONS YIELD currentQuery WHERE currentQuery = $text", text=endless)
 
-    with subprocess.Popen([*LINKCTL, "query", endless], stderr=subprocess.PIPE, text=True) as command:
+    # A background job inherits an ignored Ctrl-C.
+    listening = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
+    arguments = [*LINKCTL, "query", endless]
+    with subprocess.Popen(arguments, stderr=subprocess.PIPE, text=True, preexec_fn=listening) as command:
         try:
             wait_until(running)
             command.send_signal(signal.SIGINT)
