@@ -14,6 +14,7 @@ from linkctl.pipeline.ranking import pair_keys
 # Added to the log odds, and multiplying them, while beliefs spread.
 # A guess helps its neighbours, and the scorer learns to discount it.
 BOLDNESS, SHARPNESS = 1.0, 1.2
+FEW_TO_ENOUGH_PARTNERED = 0.1, 0.2
 DAMPING = 0.15
 SMALLEST_BELIEF, LARGEST_BELIEF = 0.02, 0.998
 REPORTED_STEPS = 3
@@ -59,8 +60,10 @@ class Copy:
         a_free, b_free = (sp.diags_array(free.astype(np.float32)) for free in self.free)
         self.belief = _pruned(a_free @ belief @ b_free)
 
-    def believe(self, contest: Contest, chance: np.ndarray) -> None:
-        fresh = contest.matrix(contest.settle(BOLDNESS, SHARPNESS)[0])
+    def believe(self, contest: Contest, chance: np.ndarray, partnered: float) -> None:
+        """Where few accounts are `partnered`, most guesses are wrong, and boldness turns into caution."""
+        nerve = np.interp(partnered, FEW_TO_ENOUGH_PARTNERED, (-1, 1))
+        fresh = contest.matrix(contest.settle(nerve * BOLDNESS, SHARPNESS if nerve > 0 else 1)[0])
         self.belief = _pruned((1 - DAMPING) * fresh + DAMPING * self.belief if self.belief.nnz else fresh)
         self.reports = [*self.reports[1 - REPORTED_STEPS :], contest.matrix(chance)]
 

@@ -74,7 +74,7 @@ class Learner:
 
         def step() -> Scales:
             contest = Contest(*whole.look(blocking, PROPOSALS), self.scorer)
-            whole.believe(contest, contest.settle()[0])
+            whole.believe(contest, contest.settle()[0], self._partnered())
             return Scales(contest)
 
         step()
@@ -85,7 +85,11 @@ class Learner:
         if len(self.copies) == 1:
             return tempered(probabilities, Lessons.join([e.first_choices(self.shares[e.side]) for e in self.exams]))
         # Where few accounts have a partner, the copies differ because they are guessing, and deserve no credit.
-        return sharpened(probabilities, disagreement(self.copies) * self.shares.mean(axis=1).max())
+        return sharpened(probabilities, disagreement(self.copies) * self._partnered())
+
+    def _partnered(self) -> float:
+        """The share of free accounts with a partner, in the network where it is higher."""
+        return float(self.shares.mean(axis=1).max())
 
     def _growing(self, rate: float) -> bool:
         """The first measure also falls when the overlap is lowered, so a clear rise in the second counts too."""
@@ -108,7 +112,7 @@ class Learner:
             contest = Contest(*copy.look(blocking, PROPOSALS), self.scorer)
             chance, available = contest.settle()
             if believe:
-                copy.believe(contest, chance)
+                copy.believe(contest, chance, self._partnered())
             return copy.examine(contest, chance, available)
 
         # Large copies take turns: their blocks keep the cores busy, and memory holds one at a time.
