@@ -52,8 +52,9 @@ class Learner:
         self.exams = self._examine(blocking, believe=True)
         sure = np.mean([(copy.reports[-1].data ** 2).sum() for copy in self.copies])
         self.found.append((float(sure), sum(exam.recovered.sum() for exam in self.exams) / 2))
-        # While matches multiply, most partners cannot be seen yet, and a low estimate would stop the spread.
-        if self.learns and (self.estimates or not self._growing(FAST_GROWTH)):
+        # While communities hide pairs or matches multiply, many partners cannot be seen yet, and a low estimate
+        # would stop the spread.
+        if self.learns and blocking.communities == 1 and (self.estimates or not self._growing(FAST_GROWTH)):
             self.shares, self.estimates = updated_shares(self.exams, self.shares, self.hub_bias), self.estimates + 1
         self.disguises.update(self.copies[0].belief)
         self._fit([*earlier, self.exams])
