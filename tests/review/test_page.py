@@ -112,10 +112,14 @@ def test_a_spot_check_goes_through_the_inferred_links(page, workspace):
     save(workspace, [("a4", "c", 0.99), ("a5", "t", 0.95), ("a6", "h", 0.91)])
     with review(workspace=workspace) as served:
         page.goto(f"{served.url}spot-check/")
-        press(page, "yns")
+        # The links come in a random order, so note which one each key answers.
+        asked = []
+        for key in "yns":
+            asked.append({"Fern M.": ["a4", "c"], "t": ["a5", "t"], "h": ["a6", "h"]}[shown(page)[1]])
+            press(page, key)
     assert shown(page) == ["No inferred link is left to check"]
     assert page.inner_text(".figure").split() == ["50%", "95%", "interval", "6%", "to", "94%"]
-    assert [row[0] for row in decided(workspace)] == ["confirmed", "rejected"]
+    assert sorted(decided(workspace)) == [["confirmed", *asked[0]], ["rejected", *asked[1]]]
 
 
 @pytest.fixture
