@@ -59,3 +59,9 @@ def best_first(pairs: pd.DataFrame) -> pd.DataFrame:
         pairs = pairs[~(pairs["a"].isin(chosen[-1]["a"]) | pairs["b"].isin(chosen[-1]["b"]))]
         chosen.append(mutual_best(pairs))
     return pd.concat(chosen).sort_values("a", ignore_index=True)
+
+
+def links_above(pairs: pd.DataFrame, threshold: float) -> pd.DataFrame:
+    """The one-to-one links (a, b, probability) among the pairs that score at least `threshold`."""
+    links = best_first(pairs.loc[pairs["score"] >= threshold, ["a", "b", "score"]])
+    return links.rename(columns={"score": "probability"})

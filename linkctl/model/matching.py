@@ -46,6 +46,17 @@ class Estimate:
     precision_interval: tuple[float, float] | None
     overlap: tuple[float, float]  # the share of a's accounts, and of b's, that have a partner
 
+    @classmethod
+    def of_links(
+        cls, links: pd.DataFrame, observed: tuple[float, float] | None, overlap: tuple[float, float]
+    ) -> "Estimate":
+        """The links' mean probability, with the `observed` interval widened to hold it."""
+        if links.empty:
+            return cls(None, None, overlap)
+        claimed = float(links["probability"].mean())
+        interval = (min(observed[0], claimed), max(observed[1], claimed)) if observed else None
+        return cls(claimed, interval, overlap)
+
 
 @dataclass(frozen=True, eq=False)
 class Matches:

@@ -12,7 +12,7 @@ from linkctl.pipeline.learned.explanation import with_ambiguity
 from linkctl.pipeline.profiles.anchors import unique_agreements
 from linkctl.pipeline.profiles.columns import shared_columns
 from linkctl.pipeline.profiles.evidence import ProfileEvidence
-from linkctl.pipeline.ranking import best_first, matrix_pairs, open_pairs, scored_pairs, top_candidates
+from linkctl.pipeline.ranking import links_above, matrix_pairs, open_pairs, scored_pairs, top_candidates
 
 
 class Setting:
@@ -36,8 +36,7 @@ class Setting:
 
     def links(self, pairs: pd.DataFrame, trusted: bool) -> pd.DataFrame:
         """Where scores are no probabilities, only a threshold of 0 or the user's key makes a link."""
-        links = best_first(pairs.loc[pairs["score"] >= self.options.threshold, ["a", "b", "score"]])
-        links = links.rename(columns={"score": "probability"})
+        links = links_above(pairs, self.options.threshold)
         if trusted:
             return links
         keyed = links["a"].isin(self.keyed[:, 0])

@@ -158,10 +158,7 @@ def _matches(setting: Setting, scores: pd.DataFrame, evidence: pd.DataFrame, con
     # Links that an update makes belong to no round of the full run.
     links = links.merge(old.links[["a", "b", "round"]], how="left").fillna({"round": len(old.rounds) + 1})
     assert old.estimate is not None
-    estimate = Estimate(None, None, old.estimate.overlap)
-    if len(links):
-        claimed, (low, high) = float(links["probability"].mean()), old.estimate.precision_interval or (0, 1)
-        estimate = Estimate(claimed, (min(low, claimed), max(high, claimed)), old.estimate.overlap)
+    estimate = Estimate.of_links(links, old.estimate.precision_interval or (0, 1), old.estimate.overlap)
     still_seeds = np.isin(pair_keys(*old.suspect_seeds.T), pair_keys(*setting.task.seeds.T))
     return replace(
         old,

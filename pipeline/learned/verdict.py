@@ -46,11 +46,7 @@ def estimate(learner: Learner, links: pd.DataFrame, threshold: float) -> Estimat
     people = known + partnered_accounts(learner.exams, learner.shares)
     people = max(people, len(learner.task.seeds) + links["probability"].sum())
     a, b = (float(min(people / graph.size, 1)) for graph in learner.graphs)
-    if links.empty:
-        return Estimate(None, None, (a, b))
-    claimed = float(links["probability"].mean())
-    low, high = _observed_interval(learner, threshold)
-    return Estimate(claimed, (min(low, claimed), max(high, claimed)), (a, b))
+    return Estimate.of_links(links, _observed_interval(learner, threshold), (a, b))
 
 
 def _observed_interval(learner: Learner, threshold: float) -> tuple[float, float]:

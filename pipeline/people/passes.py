@@ -14,7 +14,7 @@ from linkctl.model.progress import SILENT, Progress
 from linkctl.pipeline.learned.explanation import with_ambiguity
 from linkctl.pipeline.people.grouping import group
 from linkctl.pipeline.people.union import Union, unite
-from linkctl.pipeline.ranking import best_first, open_pairs, top_candidates
+from linkctl.pipeline.ranking import links_above, open_pairs, top_candidates
 
 Pair = tuple[str, str]  # two networks, in name order
 PLAUSIBLE = 0.3  # accounts share a node of a union from this probability on
@@ -52,7 +52,7 @@ def link_pairs(
 def _union_without(name: str, tasks: dict[Pair, Task], direct: dict[Pair, Matches]) -> Union:
     rest = {pair: task for pair, task in tasks.items() if name not in pair}
     networks = {side.name: side for task in rest.values() for side in (task.a, task.b)}
-    guesses = {pair: replace(direct[pair], links=_links(_probable(direct[pair]), PLAUSIBLE)) for pair in rest}
+    guesses = {pair: replace(direct[pair], links=links_above(_probable(direct[pair]), PLAUSIBLE)) for pair in rest}
     return unite([networks[each] for each in sorted(networks)], all_links(rest, guesses)[1])
 
 
@@ -92,13 +92,8 @@ def _probable(matches: Matches) -> pd.DataFrame:
     return matches.candidates.merge(matches.links.dropna(subset="probability")[["a", "b"]])
 
 
-def _links(pairs: pd.DataFrame, threshold: float) -> pd.DataFrame:
-    links = best_first(pairs.loc[pairs["score"] >= threshold, ["a", "b", "score"]])
-    return links.rename(columns={"score": "probability"})
-
-
 def _rescored(task: Task, direct: Matches, pairs: pd.DataFrame, options: UiutdcOptions) -> Matches:
-    links = _links(pairs, options.threshold).merge(direct.links[["a", "b", "round"]], how="left")
+    links = links_above(pairs, options.threshold).merge(direct.links[["a", "b", "round"]], how="left")
     links["round"] = links["round"].fillna(len(direct.rounds) + 1).astype(np.int64)
     return replace(
         direct,
@@ -114,10 +109,7 @@ def _rescored(task: Task, direct: Matches, pairs: pd.DataFrame, options: UiutdcO
 def _estimate(task: Task, direct: Estimate | None, links: pd.DataFrame) -> Estimate:
     people = len(task.seeds) + links["probability"].sum()
     a, b = np.maximum((people / task.a.size, people / task.b.size), direct.overlap if direct else 0).tolist()
-    if links.empty:
-        return Estimate(None, None, (a, b))
-    claimed, interval = float(links["probability"].mean()), direct and direct.precision_interval
-    return Estimate(claimed, (min(interval[0], claimed), max(interval[1], claimed)) if interval else None, (a, b))
+    return Estimate.of_links(links, direct.precision_interval if direct else None, (a, b))
 
 
 def without_conflicts(tasks: dict[Pair, Task], found: dict[Pair, Matches]) -> dict[Pair, Matches]:
