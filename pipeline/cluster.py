@@ -3,7 +3,8 @@
 import logging
 import os
 import threading
-from collections.abc import Callable, Iterable
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any, TypeVar
 
 from threadpoolctl import threadpool_limits
@@ -17,12 +18,14 @@ RETRIES = 5
 _connecting = threading.Lock()
 
 
-def on_cluster(address: str, work: Callable[[Item], Result], items: Iterable[Item]) -> list[Result]:
+def on_cluster(address: str, work: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
     ray = _connected(address)
     # The arrays that `work` refers to travel to each node once, not once for each block.
     shared, remote = ray.put(work), ray.remote(_run_block).options(max_retries=RETRIES)
+    pending = deque(remote.remote(shared, item) for item in items)
     try:
-        return ray.get([remote.remote(shared, item) for item in items])
+        while pending:
+            yield ray.get(pending.popleft())
     except ray.exceptions.RayError as error:
         raise LinkctlError(f"The Ray cluster at {address} failed: {str(error).strip().splitlines()[-1]}") from error
 

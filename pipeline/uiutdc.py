@@ -1,5 +1,8 @@
 """UIUTDC: rounds of ever coarser communities decide which accounts are compared."""
 
+from functools import cache
+
+import numpy as np
 from threadpoolctl import threadpool_limits
 
 from linkctl.model.matching import Louvain, Matches, Task
@@ -8,11 +11,13 @@ from linkctl.model.progress import SILENT, Progress
 from linkctl.pipeline.blocking import by_community
 from linkctl.pipeline.communities import local_louvain
 from linkctl.pipeline.learned.budget import check_memory
+from linkctl.pipeline.learned.graph import is_large
 from linkctl.pipeline.learned.memory import Memory
 from linkctl.pipeline.learned.setting import Setting
 from linkctl.pipeline.learned.similarity import LearnedSimilarity
 from linkctl.pipeline.learned.update import remembered, updated
 from linkctl.pipeline.published import published_uiutdc
+from linkctl.pipeline.renumbering import Renumbering
 from linkctl.pipeline.rounds import run_rounds
 
 # Without a number of rounds: this many bring the communities down to one, and more follow while they help.
@@ -38,18 +43,28 @@ def uiutdc_from(
     with _one_blas_thread():
         if memory and (memory := updated(task, options, memory, progress)):
             return memory.matches, memory
-        matches, similarity = _full_run(task, options, louvain, progress)
-        return matches, remembered(task, similarity, matches) if matches.estimate else None
+    return _full_run(task, options, louvain, progress, remember=True)
 
 
 def _full_run(
-    task: Task, options: UiutdcOptions, louvain: Louvain, progress: Progress
-) -> tuple[Matches, LearnedSimilarity]:
+    task: Task, options: UiutdcOptions, louvain: Louvain, progress: Progress, remember: bool = False
+) -> tuple[Matches, Memory | None]:
     check_memory(task)
+    louvain = cache(louvain)
+    plan = by_community(task, louvain, options.rounds or OPENING_ROUNDS, last_count=1, epsilon=EPSILON)
+    there, back = Renumbering.of_orders(_orders(task, louvain, options))
+    task, plan = there.task(task), [there.blocking(blocking) for blocking in plan]
     with _one_blas_thread():
         similarity = LearnedSimilarity(Setting(task, options), progress)
-        plan = by_community(task, louvain, options.rounds or OPENING_ROUNDS, last_count=1, epsilon=EPSILON)
-        return run_rounds(plan, similarity, progress), similarity
+        matches = run_rounds(plan, similarity, progress)
+        memory = remembered(task, similarity, matches).renumbered(back) if remember and matches.estimate else None
+    return back.matches(matches), memory
+
+
+def _orders(task: Task, louvain: Louvain, options: UiutdcOptions) -> list[np.ndarray]:
+    """Large networks outgrow the processor's cache, unless the accounts of a community lie side by side."""
+    worthwhile = is_large((task.a, task.b)) and options.rounds != 1
+    return [np.lexsort(louvain(each)) if worthwhile else np.arange(each.size) for each in (task.a, task.b)]
 
 
 def _one_blas_thread() -> threadpool_limits:

@@ -1,10 +1,12 @@
 """Candidate pairs competing for partners: each is scored on its own, then against its rivals."""
 
+from functools import partial
+
 import numpy as np
 import scipy.sparse as sp
 
 from linkctl.pipeline.learned import kernels
-from linkctl.pipeline.learned.scorer import Scorer
+from linkctl.pipeline.learned.scorer import HIDDEN_UNITS, Scorer
 from linkctl.pipeline.learned.view import View
 from linkctl.pipeline.threads import blocks_of, in_blocks, in_parallel
 
@@ -22,6 +24,11 @@ PRIOR_WEIGHTS = {
     "shape: degree gap": -0.3,
 }
 PRIOR_LEAD = 4.0  # for the first of CONTESTED
+
+
+def pair_blocks(view: View, pairs: int) -> list[slice]:
+    """Each block clears a table of b's accounts, so blocks grow with a huge network."""
+    return blocks_of(pairs, max(PAIRS_IN_A_BLOCK, view.graphs[1].size // 100))
 
 
 def describe(view: View, i: np.ndarray, j: np.ndarray) -> np.ndarray:
@@ -52,6 +59,16 @@ def untrained_scorer(view: View, i: np.ndarray, j: np.ndarray) -> Scorer:
     )
 
 
+def _score_alone(
+    view: View, scorer: Scorer, contested: list[int], pairs: tuple[np.ndarray, np.ndarray]
+) -> tuple[np.ndarray, np.ndarray]:
+    """Some pairs' projections, and the strengths on which they meet their rivals."""
+    features = describe(view, *pairs)
+    projected = scorer.project(features)
+    own = np.maximum(scorer.finish(projected) + 10, 0) / 4
+    return projected, np.concatenate([own[np.newaxis], features[contested]], dtype=np.float32)
+
+
 class Contest:
     """Features are made a block at a time and dropped; what stays is a few numbers for each pair."""
 
@@ -59,25 +76,21 @@ class Contest:
         self.view, self.accounts, self.scorer = view, (i, j), scorer
         self.shape = view.graphs[0].size, view.graphs[1].size
         names = feature_names(view)
-        contested, blocks = contested_features(names), blocks_of(len(i), PAIRS_IN_A_BLOCK)
+        contested, blocks = contested_features(names), pair_blocks(view, len(i))
+        score_alone = partial(_score_alone, view, scorer, contested)
+        projected = np.empty((HIDDEN_UNITS + 1, len(i)), np.float32)
+        self.strength = np.empty((1 + len(contested), len(i)), np.float32)
+        for block, parts in zip(blocks, in_blocks(score_alone, [(i[each], j[each]) for each in blocks]), strict=True):
+            projected[:, block], self.strength[:, block] = parts
+        self.best_two = in_parallel(lambda s: kernels.best_two(self.accounts[s], self.strength, self.shape[s]), (0, 1))
+        self.log_odds = np.empty(len(i))
 
-        def score_alone(block: slice) -> tuple[np.ndarray, np.ndarray]:
-            features = describe(view, i[block], j[block])
-            projected = scorer.project(features)
-            own = np.maximum(scorer.finish(projected) + 10, 0) / 4
-            return projected, np.concatenate([own[np.newaxis], features[contested]], dtype=np.float32)
+        def score_against_rivals(block: slice) -> None:
+            log_odds = scorer.finish(projected[:, block] + scorer.project(self.leads(block), first=len(names)))
+            # Rounded, so that pairs with the same evidence tie whatever the order of the additions.
+            self.log_odds[block] = log_odds.round(3)
 
-        def score_against_rivals(job: tuple[slice, np.ndarray]) -> np.ndarray:
-            block, projected = job
-            return scorer.finish(projected + scorer.project(self.leads(block), first=len(names)))
-
-        projections, strengths = zip(*in_blocks(score_alone, blocks), strict=True)
-        self.strength = np.concatenate(strengths, axis=1)
-        del strengths
-        self.best_two = [kernels.best_two(self.accounts[side], self.strength, self.shape[side]) for side in (0, 1)]
-        log_odds = np.concatenate(in_parallel(score_against_rivals, zip(blocks, projections, strict=True)))
-        # Rounded, so that pairs with the same evidence tie whatever the order of the additions.
-        self.log_odds = log_odds.round(3)
+        in_parallel(score_against_rivals, blocks)
 
     def leads(self, pairs: slice | np.ndarray) -> np.ndarray:
         """How far some pairs are ahead of their best rival: on each strength in a's list, then in b's."""
@@ -92,9 +105,10 @@ class Contest:
     def settle(self, boldness: float = 0, sharpness: float = 1) -> tuple[np.ndarray, np.ndarray]:
         """Each pair's probability when an account has at most one partner, and each side's availability."""
         odds = np.exp(sharpness * self.log_odds + boldness)
-        available = kernels.availability(*self.accounts, odds, *self.shape)
+        available = np.ones((2, len(odds)))
+        kernels.availability(*self.accounts, odds, available, *self.shape)
         odds *= available[0] * available[1]
-        return odds / (1 + odds), available
+        return np.divide(odds, 1 + odds, out=odds), available
 
     def matrix(self, values: np.ndarray) -> sp.csr_array:
         i, j = self.accounts

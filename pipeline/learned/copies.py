@@ -10,6 +10,7 @@ from linkctl.pipeline.learned.graph import Graph
 from linkctl.pipeline.learned.view import View
 from linkctl.pipeline.profiles.evidence import ProfileEvidence
 from linkctl.pipeline.ranking import pair_keys
+from linkctl.pipeline.threads import in_parallel
 
 # Added to the log odds, and multiplying them, while beliefs spread.
 # A guess helps its neighbours, and the scorer learns to discount it.
@@ -60,12 +61,18 @@ class Copy:
         a_free, b_free = (sp.diags_array(free.astype(np.float32)) for free in self.free)
         self.belief = _pruned(a_free @ belief @ b_free)
 
-    def believe(self, contest: Contest, chance: np.ndarray, partnered: float) -> None:
-        """Where few accounts are `partnered`, most guesses are wrong, and boldness turns into caution."""
+    def believe(self, contest: Contest, partnered: float) -> tuple[np.ndarray, np.ndarray]:
+        """Take in a contest, and return its settlement.
+
+        Where few accounts are `partnered`, most guesses are wrong, and boldness turns into caution.
+        """
         nerve = np.interp(partnered, FEW_TO_ENOUGH_PARTNERED, (-1, 1))
-        fresh = contest.matrix(contest.settle(nerve * BOLDNESS, SHARPNESS if nerve > 0 else 1)[0])
+        moods = [(0, 1), (nerve * BOLDNESS, SHARPNESS if nerve > 0 else 1)]
+        (chance, available), (bold, _) = in_parallel(lambda mood: contest.settle(*mood), moods)
+        fresh = contest.matrix(bold)
         self.belief = _pruned((1 - DAMPING) * fresh + DAMPING * self.belief if self.belief.nnz else fresh)
         self.reports = [*self.reports[1 - REPORTED_STEPS :], contest.matrix(chance)]
+        return chance, available
 
     def examine(self, contest: Contest, chance: np.ndarray, available: np.ndarray) -> list[Exam]:
         return [examine(contest, chance, available, self.hidden, self.free[side], side) for side in (0, 1)]

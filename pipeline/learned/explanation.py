@@ -3,8 +3,8 @@
 import numpy as np
 import pandas as pd
 
-from linkctl.pipeline.learned.contest import PAIRS_IN_A_BLOCK, Contest, describe, feature_names
-from linkctl.pipeline.threads import blocks_of, in_parallel
+from linkctl.pipeline.learned.contest import Contest, describe, feature_names, pair_blocks
+from linkctl.pipeline.threads import in_parallel
 
 # Two candidates are too close to call when the weaker has this share of the stronger's score.
 NEAR_TIE = 0.8
@@ -24,7 +24,7 @@ class Scales:
     def weigh(self, candidates: pd.DataFrame) -> pd.DataFrame:
         """A column `evidence_KIND` for each kind. `candidates` is sorted by a."""
         i, j = (candidates[side].to_numpy(np.int32) for side in "ab")
-        blocks = in_parallel(lambda block: self._weigh(i[block], j[block]), blocks_of(len(i), PAIRS_IN_A_BLOCK))
+        blocks = in_parallel(lambda block: self._weigh(i[block], j[block]), pair_blocks(self.view, len(i)))
         return pd.concat(blocks).set_axis(candidates.index)
 
     def _weigh(self, i: np.ndarray, j: np.ndarray) -> pd.DataFrame:

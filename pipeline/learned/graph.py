@@ -1,5 +1,6 @@
 """What the learned similarity works out once about each network."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
@@ -35,7 +36,7 @@ class Graph:
         return len(self.degree)
 
 
-def is_large(graphs: tuple[Graph, Graph]) -> bool:
+def is_large(graphs: Iterable[Graph | Network]) -> bool:
     """Whether memory matters enough to give up a little accuracy and some sharing of work."""
     return sum(graph.size for graph in graphs) > MANY_ACCOUNTS
 

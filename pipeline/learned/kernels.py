@@ -199,15 +199,18 @@ def triangles(start: np.ndarray, neighbour: np.ndarray, weight: np.ndarray) -> n
 
 
 @kernel
-def spread(matrix: Sparse, codes: np.ndarray) -> np.ndarray:
-    """matrix @ codes, several times as fast as scipy because it uses the processor's widest vectors."""
-    result = np.zeros((len(matrix.start) - 1, codes.shape[1]), np.float32)
+def spread(matrix: Sparse, codes: np.ndarray, result: np.ndarray) -> None:
+    """matrix @ codes, several times as fast as scipy because it uses the processor's widest vectors.
+
+    Large results are the caller's to make: numpy asks the system for large pages, and numba does not.
+    """
     for row in range(len(result)):
+        for place in range(codes.shape[1]):
+            result[row, place] = 0
         for entry in range(matrix.start[row], matrix.start[row + 1]):
             column, value = matrix.column[entry], matrix.value[entry]
             for place in range(codes.shape[1]):
                 result[row, place] += value * codes[column, place]
-    return result
 
 
 @kernel
@@ -232,25 +235,24 @@ def _centre(codes: np.ndarray) -> None:
 
 
 @kernel
-def circles(smoothing: Sparse, returns: np.ndarray, codes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The codes within two hops of each account, and within three.
+def circles(smoothing: Sparse, returns: np.ndarray, codes: np.ndarray, two: np.ndarray, further: np.ndarray) -> None:
+    """Fill `two` with the codes within two hops of each account, and `further` with those within three.
 
     An account's own code is taken out, or a pair's last belief would come back as evidence for itself.
     """
     half = np.float32(0.5)
-    two = spread(smoothing, codes)
-    further = spread(smoothing, two)
+    spread(smoothing, codes, two)
+    spread(smoothing, two, further)
     for row in range(len(codes)):
         for place in range(codes.shape[1]):
             two[row, place] = half * two[row, place] + further[row, place] - returns[0, row] * codes[row, place]
-    further = spread(smoothing, two)
+    spread(smoothing, two, further)
     for row in range(len(codes)):
         own = returns[1, row] + half * returns[0, row]
         for place in range(codes.shape[1]):
             further[row, place] -= own * codes[row, place]
     _centre(two)
     _centre(further)
-    return two, further
 
 
 @kernel
@@ -265,21 +267,22 @@ def pair_dots(left: np.ndarray, right: np.ndarray, i: np.ndarray, j: np.ndarray)
 
 
 @kernel
-def availability(i: np.ndarray, j: np.ndarray, odds: np.ndarray, a_size: int, b_size: int) -> np.ndarray:
-    """Belief propagation under "at most one partner each".
+def availability(i: np.ndarray, j: np.ndarray, odds: np.ndarray, free: np.ndarray, a_size: int, b_size: int) -> None:
+    """Belief propagation under "at most one partner each". `free` starts as ones.
 
-    Row 0 is the chance that each pair's account of a is free of its other claims, and row 1 the same for b.
+    Its row 0 becomes the chance that each pair's account of a is free of its other claims, and row 1 the same for b.
     """
-    free = np.ones((2, len(odds)))
-    for _ in range(10):
-        for side in range(2):
-            account = (j if side else i).view(np.uint32)
-            claims = np.zeros(b_size if side else a_size)
-            for pair in range(len(odds)):
-                claims[account[pair]] += odds[pair] * free[1 - side, pair]
-            for pair in range(len(odds)):
-                free[side, pair] = 1 / (1 + max(claims[account[pair]] - odds[pair] * free[1 - side, pair], 0))
-    return free
+    claims = np.zeros(a_size)
+    for pair in range(len(odds)):
+        claims[i[pair]] += odds[pair]
+    for turn in range(20):
+        side = turn % 2
+        own, other = (j, i) if side else (i, j)
+        updated, given, next_claims = free[side], free[1 - side], np.zeros(a_size if side else b_size)
+        for pair in range(len(odds)):
+            updated[pair] = 1 / (1 + max(claims[np.uint32(own[pair])] - odds[pair] * given[pair], 0))
+            next_claims[np.uint32(other[pair])] += odds[pair] * updated[pair]
+        claims = next_claims
 
 
 @kernel

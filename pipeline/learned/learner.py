@@ -21,7 +21,8 @@ FEWEST_SEEDS = 12
 COPIES = 4
 # More hidden seeds teach little more. Where one or two copies can spare this many, no further copy is run.
 ENOUGH_HIDDEN = 2000
-PROPOSALS = 16
+# For each account. Large networks spread as well on fewer, and get them all only for the final ranking.
+PROPOSALS, FEWER_PROPOSALS = 16, 8
 LINEAR_DECAY, HIDDEN_DECAY = 2.0, 6.0
 # Growth, per step, in the number of pairs found: above the first it is still spreading, below the second it is over.
 FAST_GROWTH, LEAST_GROWTH = 0.1, 0.02
@@ -35,6 +36,7 @@ class Learner:
         """`anchors` are the pairs to start and learn from: the task's seeds, and any that profiles vouch for."""
         self.task, self.profiles = task, profiles
         self.graphs = prepare_graphs(Task(task.a, task.b, anchors))
+        self.proposals = FEWER_PROPOSALS if is_large(self.graphs) else PROPOSALS
         self.learns = len(anchors) >= FEWEST_SEEDS
         folds = _folds(len(anchors)) if self.learns else [np.zeros(0, np.int64)]
         self.copies = [self._copy(np.delete(anchors, fold, axis=0), anchors[fold], n) for n, fold in enumerate(folds)]
@@ -75,7 +77,7 @@ class Learner:
 
         def step() -> Scales:
             contest = Contest(*whole.look(blocking, PROPOSALS), self.scorer)
-            whole.believe(contest, contest.settle()[0], self._partnered())
+            whole.believe(contest, self._partnered())
             return Scales(contest)
 
         step()
@@ -103,17 +105,15 @@ class Learner:
         return Copy(self.graphs, self.profiles, self.task.rejected, known, hidden, number)
 
     def _start(self, blocking: Blocking) -> None:
-        self.scorer = untrained_scorer(*self.copies[0].look(blocking, PROPOSALS))
+        self.scorer = untrained_scorer(*self.copies[0].look(blocking, self.proposals))
         if self.learns:
             self._fit([self._examine(blocking, believe=False)])
 
     def _examine(self, blocking: Blocking, believe: bool) -> list[Exam]:
         def run(copy: Copy) -> list[Exam]:
             copy.profiles = self.disguises.applied(copy.hidden)
-            contest = Contest(*copy.look(blocking, PROPOSALS), self.scorer)
-            chance, available = contest.settle()
-            if believe:
-                copy.believe(contest, chance, self._partnered())
+            contest = Contest(*copy.look(blocking, self.proposals), self.scorer)
+            chance, available = copy.believe(contest, self._partnered()) if believe else contest.settle()
             return copy.examine(contest, chance, available)
 
         # Large copies take turns: their blocks keep the cores busy, and memory holds one at a time.

@@ -11,6 +11,7 @@ import pandas as pd
 from linkctl.model.matching import Estimate, Matches, Round, Task
 from linkctl.model.network import Network
 from linkctl.pipeline.learned.scorer import Scorer
+from linkctl.pipeline.renumbering import Renumbering
 
 # A file of another version is ignored: it holds nothing that a full run cannot make again.
 VERSION = 1
@@ -31,36 +32,17 @@ class Memory:
 
     def moved(self, accounts: tuple[np.ndarray, np.ndarray]) -> "Memory":
         """The same in the positions of new networks. Pairs whose account is gone are dropped."""
-        place = [pd.Index(new[0]).get_indexer(old[0]) for old, new in zip(self.accounts, accounts, strict=True)]
+        places = [pd.Index(new[0]).get_indexer(old[0]) for old, new in zip(self.accounts, accounts, strict=True)]
+        return self.renumbered(Renumbering(places, [each.shape[1] for each in accounts]))
 
-        def pairs(old: np.ndarray) -> np.ndarray:
-            new = np.stack([place[0][old[:, 0]], place[1][old[:, 1]]], axis=1)
-            return new[(new >= 0).all(axis=1)]
-
-        def table(old: pd.DataFrame) -> pd.DataFrame:
-            new = old.assign(a=place[0][old["a"]], b=place[1][old["b"]])
-            return new[(new["a"] >= 0) & (new["b"] >= 0)].reset_index(drop=True)
-
-        def by_account(side: int, old: np.ndarray) -> np.ndarray:
-            new = np.zeros((*old.shape[:-1], accounts[side].shape[1]), old.dtype)
-            new[..., place[side][place[side] >= 0]] = old[..., place[side] >= 0]
-            return new
-
-        was = self.matches
-        matches = replace(
-            was,
-            candidates=table(was.candidates),
-            links=table(was.links),
-            suspect_seeds=pairs(was.suspect_seeds),
-            communities=was.communities and (by_account(0, was.communities[0]), by_account(1, was.communities[1])),
-        )
+    def renumbered(self, new: Renumbering) -> "Memory":
         return replace(
             self,
-            accounts=(by_account(0, self.accounts[0]), by_account(1, self.accounts[1])),
-            seeds=pairs(self.seeds),
-            rejected=pairs(self.rejected),
-            matches=matches,
-            beliefs=table(self.beliefs),
+            accounts=new.by_account(self.accounts),
+            seeds=new.pairs(self.seeds),
+            rejected=new.pairs(self.rejected),
+            matches=new.matches(self.matches),
+            beliefs=new.table(self.beliefs),
         )
 
 

@@ -118,6 +118,14 @@ class View:
         bits = np.unpackbits(rng.integers(256, size=(b.size, width // 8), dtype=np.uint8)[b.twin], axis=1)
         codes = bits - np.float32(0.5)
         codes /= np.sqrt(b_mass + 1e-3)[:, None]
-        starts = (a, kernels.spread(self.beliefs[0], codes)), (b, np.multiply(codes, b_mass[:, None], out=codes))
-        sides = in_parallel(lambda start: kernels.circles(start[0].smoothing, start[0].returns, start[1]), starts)
-        return list(zip(*sides, strict=True))
+        a_codes = np.empty((a.size, width), np.float32)
+        kernels.spread(self.beliefs[0], codes, a_codes)
+        codes *= b_mass[:, None]
+
+        def around(start: tuple[Graph, np.ndarray]) -> tuple[np.ndarray, np.ndarray]:
+            graph, own = start
+            two, three = np.empty_like(own), np.empty_like(own)
+            kernels.circles(graph.smoothing, graph.returns, own, two, three)
+            return two, three
+
+        return list(zip(*in_parallel(around, [(a, a_codes), (b, codes)]), strict=True))

@@ -1,0 +1,63 @@
+"""Give the accounts of a task other positions, and a result its first ones back."""
+
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from linkctl.model.matching import Matches, Task
+from linkctl.model.network import Network
+from linkctl.pipeline.blocking import Blocking
+
+
+class Renumbering:
+    """`places` has, for each network, the new position of each account, or -1 if it is gone."""
+
+    def __init__(self, places: list[np.ndarray], sizes: list[int]) -> None:
+        self.places, self.sizes = places, sizes
+
+    @classmethod
+    def of_orders(cls, orders: list[np.ndarray]) -> tuple["Renumbering", "Renumbering"]:
+        """The one that puts each network's accounts in this order, and the one that undoes it."""
+        sizes = [len(order) for order in orders]
+        return cls([np.argsort(order).astype(np.int32) for order in orders], sizes), cls(orders, sizes)
+
+    def pairs(self, old: np.ndarray) -> np.ndarray:
+        new = np.stack([self.places[side][old[:, side]] for side in (0, 1)], axis=1)
+        return new[(new >= 0).all(axis=1)]
+
+    def table(self, old: pd.DataFrame) -> pd.DataFrame:
+        new = old.assign(a=self.places[0][old["a"]], b=self.places[1][old["b"]])
+        return new[(new["a"] >= 0) & (new["b"] >= 0)].sort_values("a", kind="stable", ignore_index=True)
+
+    def by_account(self, old: tuple[np.ndarray, np.ndarray]) -> tuple[np.ndarray, np.ndarray]:
+        """Move values whose last axis is the accounts. A new account gets 0."""
+        return self._moved(0, old[0]), self._moved(1, old[1])
+
+    def matches(self, old: Matches) -> Matches:
+        return replace(
+            old,
+            candidates=self.table(old.candidates),
+            links=self.table(old.links),
+            suspect_seeds=self.pairs(old.suspect_seeds),
+            communities=old.communities and self.by_account(old.communities),
+        )
+
+    def task(self, old: Task) -> Task:
+        """Its networks are not in canonical order, so they are for a matcher and not for the store."""
+        return Task(self._network(0, old.a), self._network(1, old.b), self.pairs(old.seeds), self.pairs(old.rejected))
+
+    def blocking(self, old: Blocking) -> Blocking:
+        a_group, b_group = self.by_account((old.a_group, old.b_group))
+        return replace(old, a_group=a_group, b_group=b_group)
+
+    def _network(self, side: int, old: Network) -> Network:
+        place, order = self.places[side], self._moved(side, np.arange(old.size))
+        profiles = old.profiles.reindex(order).reset_index(drop=True)
+        return replace(old, ids=old.ids[order], source=place[old.source], target=place[old.target], profiles=profiles)
+
+    def _moved(self, side: int, old: np.ndarray) -> np.ndarray:
+        place = self.places[side]
+        new = np.zeros((*old.shape[:-1], self.sizes[side]), old.dtype)
+        new[..., place[place >= 0]] = old[..., place >= 0]
+        return new
