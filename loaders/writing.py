@@ -1,9 +1,10 @@
-"""Tables out: CSV, Parquet, JSON Lines or a workbook, by the file's extension."""
+"""Files out, each whole or not at all. A table is CSV, Parquet, JSON Lines or a workbook, by its extension."""
 
 import json
 import sys
 import tempfile
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from os import PathLike
 from pathlib import Path
 from typing import BinaryIO
@@ -26,12 +27,23 @@ def write_table(frame: pd.DataFrame, path: str | PathLike[str]) -> None:
         write(frame, sys.stdout.buffer)
         sys.stdout.buffer.flush()
         return
+    with drafting(path) as draft, draft.open("wb") as stream:
+        write(frame, stream)
+
+
+def write_text(text: str, path: str | PathLike[str]) -> None:
+    with drafting(path) as draft:
+        draft.write_text(text, "utf-8")
+
+
+@contextmanager
+def drafting(path: str | PathLike[str]) -> Iterator[Path]:
+    """Yield a file to write, alone in a private folder. It replaces `path` only if the block ends well."""
     target = Path(path).resolve()
     try:
         with tempfile.TemporaryDirectory(dir=target.parent, prefix=".linkctl-") as folder:
             draft = Path(folder, target.name)
-            with draft.open("wb") as stream:
-                write(frame, stream)
+            yield draft
             if target.exists():
                 draft.chmod(target.stat().st_mode)
             draft.replace(target)
@@ -46,9 +58,22 @@ def writer_for(path: str | PathLike[str]) -> Callable[[pd.DataFrame, BinaryIO], 
     target = Path(path)
     if target.suffix.lower() not in _WRITERS:
         raise InputError(f"{path}: end the name in one of {', '.join(_WRITERS)}, or give - for standard output.")
-    if target.is_dir() or not target.parent.is_dir():
-        raise InputError(f"{path}: give the name of a file in a folder that exists.")
+    check_target(target)
     return _WRITERS[target.suffix.lower()]
+
+
+def page_path(path: str | PathLike[str]) -> Path:
+    """Refuse, before any long work, a place where a page cannot go or would replace a file of another kind."""
+    target = Path(path)
+    if target.suffix.lower() not in (".html", ".htm"):
+        raise InputError(f"{path}: end the page's name in .html.")
+    check_target(target)
+    return target
+
+
+def check_target(file: Path) -> None:
+    if file.is_dir() or not file.parent.is_dir():
+        raise InputError(f"{file}: give the name of a file in a folder that exists.")
 
 
 def _write_csv(frame: pd.DataFrame, stream: BinaryIO) -> None:

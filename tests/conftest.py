@@ -27,6 +27,10 @@ class Outcome:
         return json.loads(self.stdout)
 
 
+def login_variables(connection):
+    return {f"NEO4J_{name.upper()}": getattr(connection, name) for name in ("uri", "username", "password", "database")}
+
+
 def pytest_configure():
     # Before anything is collected, so that no test or subprocess can reach a database that the environment names.
     for name in list(os.environ):
@@ -128,8 +132,8 @@ def run_cli(monkeypatch, capsys):
 def cli(run_cli, workspace, connection, monkeypatch):
     """`cli("status", "--json")` runs the command against the emptied test database."""
     monkeypatch.setenv("LINKCTL_HOME", str(workspace.home))
-    for name in ("uri", "username", "password", "database"):
-        monkeypatch.setenv(f"NEO4J_{name.upper()}", getattr(connection, name))
+    for name, value in login_variables(connection).items():
+        monkeypatch.setenv(name, value)
     return run_cli
 
 

@@ -2,6 +2,5 @@
 RETURN EXISTS {
   MATCH (node)
   WHERE NOT (node:Account AND coalesce(node.network IN $networks, false))
-    AND NOT node:Identity
     AND none(label IN labels(node) WHERE label STARTS WITH 'Linkctl')
 } AS found

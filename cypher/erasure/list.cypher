@@ -1,2 +1,2 @@
 MATCH (erased:LinkctlErased)
-RETURN erased.network AS network, erased.key AS key, erased.hashes AS hashes
+RETURN erased.network AS network, erased.key AS key, erased.hashes AS hashes, coalesce(erased.unfinished, []) AS unfinished

@@ -1,2 +1,2 @@
 MERGE (erased:LinkctlErased {network: $network})
-SET erased.key = $key, erased.hashes = $hashes
+SET erased.key = $key, erased.hashes = $hashes, erased.unfinished = $unfinished

@@ -7,7 +7,8 @@ CALL (account) {
   MATCH (account)-[:FOLLOWS]-(neighbour) WHERE $labels[$network] IN labels(neighbour)
   RETURN DISTINCT neighbour LIMIT $examined
 }
-OPTIONAL MATCH (neighbour)-[link:SAME_AS]-(partner) WHERE $labels[$other] IN labels(partner)
+OPTIONAL MATCH (neighbour)-[link:SAME_AS]-(partner)
+WHERE $labels[$other] IN labels(partner) AND link.origin IN ['seed', 'review', 'inferred']
 WITH neighbour, link, partner, COUNT { (neighbour)-[:FOLLOWS]-() } AS degree,
      CASE WHEN partner IS NULL THEN 'unmatched'
           WHEN EXISTS { (partner)-[:FOLLOWS]-(other) } THEN 'supporting'

@@ -4,5 +4,5 @@ MATCH (account:Account:`<Network>` {network: $network, id: $id[i]})
 USING INDEX SEEK account:`<Network>`(network, id)
 MATCH (account)-[:FOLLOWS]-(neighbour:`<Network>`)
 WITH neighbour, collect(DISTINCT i) AS accounts
-WHERE NOT EXISTS { (neighbour)-[link:SAME_AS]-(:`<Other>`) WHERE link.origin <> 'inferred' OR link.probability >= $sure }
+WHERE NOT EXISTS { (neighbour)-[link:SAME_AS]-(:`<Other>`) WHERE link.origin IN ['seed', 'review'] OR link.probability >= $sure }
 RETURN collect(accounts) AS accounts

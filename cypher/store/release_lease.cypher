@@ -1,6 +1,6 @@
 // A database that holds no network keeps no node of ours.
 MATCH (store:LinkctlStore {id: 'store'})
-REMOVE store.lease
+REMOVE store.lease, store.heard_at
 WITH store
 WHERE NOT EXISTS { (:LinkctlNetwork) } AND NOT EXISTS { (store)--() }
 DELETE store

@@ -1,3 +1,3 @@
 MERGE (store:LinkctlStore {id: 'store'})
 ON CREATE SET store.format = $format
-SET store.lease = $lease
+SET store.lease = $lease, store.heard_at = timestamp()

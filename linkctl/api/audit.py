@@ -5,11 +5,11 @@ from pathlib import Path
 
 from linkctl.loaders.networks import NetworkSource, read_network
 from linkctl.loaders.options import DETECT, ReadOptions
+from linkctl.loaders.writing import page_path, write_text
 from linkctl.model.audit import Audit, AuditOptions
 from linkctl.model.progress import SILENT, Progress
 from linkctl.pipeline.audit import audit_network
 from linkctl.web.audit import audit_page
-from linkctl.web.page import page_path
 
 
 def audit(
@@ -33,5 +33,5 @@ def audit(
     result = audit_network(network, options or AuditOptions(), progress)
     if file:
         name = Path(graph).name if isinstance(graph, str | PathLike) and str(graph) != "-" else "A graph"
-        file.write_text(audit_page(result, name), encoding="utf-8")
+        write_text(audit_page(result, name), file)
     return result

@@ -10,6 +10,7 @@ from zipfile import ZipFile
 from linkctl.api.workspace import Workspace
 from linkctl.cypher.browser import Query, for_account, queries, style
 from linkctl.cypher.browser.bloom import Category, perspective
+from linkctl.loaders.writing import check_target, write_text
 from linkctl.model.errors import InputError
 from linkctl.model.progress import SILENT, Progress
 from linkctl.store.accounts import property_for
@@ -79,8 +80,7 @@ def bloom_perspective(
     path, workspace = Path(path), workspace or Workspace()
     if path.suffix.lower() != ".json":
         raise InputError(f"Bloom imports a .json file, so name it like perspective.json; got {str(path)!r}.")
-    if not path.parent.is_dir():
-        raise InputError(f"{path}: there is no folder {path.parent}.")
+    check_target(path)
     with workspace.used_store(progress) as store:
         lookup, login = _loaded(store), _login(store, workspace)
     networks = [
@@ -88,7 +88,7 @@ def bloom_perspective(
         for name, info in lookup.networks.items()
     ]
     content = perspective(networks, int(time.time() * 1000))
-    path.write_text(json.dumps(content, indent=2) + "\n")
+    write_text(json.dumps(content, indent=2) + "\n", path)
     return BloomPerspective(path, list(lookup.networks), [each["text"] for each in content["templates"]], login)
 
 

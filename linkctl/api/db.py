@@ -1,14 +1,17 @@
 """Start, stop and rewrite the managed database. No other server is ever started or stopped."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
 from linkctl.api.workspace import Workspace
-from linkctl.model.errors import InputError
+from linkctl.model.errors import InputError, LinkctlError
 from linkctl.model.progress import SILENT, Progress
-from linkctl.server.rewriting import rewriting
+from linkctl.server.replacing import successor, twin
 from linkctl.store.copying import Copied, copy_database
 from linkctl.store.database import open_store
+from linkctl.store.louvain import other_projections
 
 
 @dataclass(frozen=True)
@@ -40,17 +43,34 @@ def rewrite_database(*, workspace: Workspace | None = None, progress: Progress =
 
     Every node, relationship, index and login is kept. The database is stopped meanwhile, and left stopped.
     """
+    remedy = "On that server, copy the data into a new database, then delete the old one with its logs and backups."
+    workspace = require_managed(workspace, "rewrites", remedy)
+    with closed(workspace, progress), successor(workspace.server) as new:
+        progress.say("Starting two temporary databases")
+        with open_store(twin(workspace.server).start()) as source, open_store(new.start()) as target:
+            return copy_database(source, target, progress)
+
+
+def require_managed(workspace: Workspace | None, verb: str, remedy: str) -> Workspace:
     workspace = workspace or Workspace()
     if workspace.connection:
-        raise InputError(
-            "NEO4J_URI names another server, and linkctl rewrites only its managed one. "
-            "On that server, copy the data into a new database, then delete the old one with its logs and backups."
-        )
-    if workspace.server.running() or not workspace.is_used():
-        with workspace.used_store(progress, write=True):  # refuses while another command is writing
-            pass
-    with rewriting(workspace.server, progress) as (old, new), open_store(old) as source, open_store(new) as target:
-        return copy_database(source, target, progress)
+        raise InputError(f"NEO4J_URI names another server, and linkctl {verb} only its managed one. {remedy}")
+    return workspace
+
+
+@contextmanager
+def closed(workspace: Workspace, progress: Progress) -> Iterator[None]:
+    """Shut the managed database down cleanly, and keep it so. Refuses while another command is writing."""
+    opened = workspace.used_store(progress, write=True)
+    with workspace.server.control():
+        with opened as store:  # which also recovers a database that crashed
+            if names := other_projections(store):
+                raise LinkctlError(
+                    f"This stops the database, which would lose the GDS projection {names[0]!r}. "
+                    "If that may go, run `linkctl db stop` first."
+                )
+        workspace.server.stop()
+        yield
 
 
 def demo_annex(workspace: Workspace) -> Workspace:

@@ -78,6 +78,7 @@ def decide(
     a, b = (account.ref for account in lookup.pair(one, other))
     standing = _link_between(lookup, a, b)
     if standing and standing.origin == verdict:
+        refresh_people(lookup.store, around=[a, b])  # in case the first time was interrupted
         return Decided(standing, changed=False)
     refusal = f"Cannot {COMMANDS[verdict]} {a} and {b}"
     if standing and standing.origin in COMMANDS:

@@ -7,7 +7,7 @@ from linkctl.api.identities import refresh_people
 from linkctl.api.updates import forget_models
 from linkctl.api.workspace import Workspace
 from linkctl.model.progress import SILENT, Progress
-from linkctl.store.dropping import drop_network
+from linkctl.store.dropping import empty_network, unregister
 from linkctl.store.known import read_known
 from linkctl.store.registry import find_network
 
@@ -36,6 +36,7 @@ def drop(
         if dry_run:
             return dropped
         forget_models(workspace)
-        markers = drop_network(store, info, progress)
+        markers = empty_network(store, info, progress)
         refresh_people(store, progress=progress)
+        unregister(store, info)
         return dataclasses.replace(dropped, markers=markers)

@@ -13,7 +13,7 @@ from linkctl.model.explanation import AccountRef
 from linkctl.model.progress import SILENT, Progress
 from linkctl.pipeline.people.naming import founded_by
 from linkctl.store.database import Store
-from linkctl.store.erased import block, read_blocklists
+from linkctl.store.erased import block, mark_finished, read_blocklists
 from linkctl.store.erasing import accounts_of, delete_accounts, delete_mentions, marked_ids
 from linkctl.store.identities import find_nodes
 from linkctl.store.lookup import Lookup
@@ -62,6 +62,8 @@ def erase(
         )
         renamed = {old: new for name, ids in wanted.items() for old, new in _forget(store, name, ids).items()}
         refresh_people(store, progress=progress)
+        for name, ids in wanted.items():
+            mark_finished(store, name, ids)
         runs = [run for run in list_runs(store) if run.method == "uiutdc" and wanted.keys() & run.networks]
     relinked = _link_again(runs, len(networks), workspace, progress) if relink else []
     return replace(result, withdrawn=withdrawn, relinked=relinked, renamed=renamed)

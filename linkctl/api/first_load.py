@@ -46,7 +46,7 @@ def importing(
 
 def _import(workspace: Workspace, networks: Sequence[Network], progress: Progress) -> bool:
     server, log = workspace.server, {}
-    if server.process() or (server.files.root / "data").exists() or server.files.next_data.exists():
+    if server.process() or server.files.has_data:
         with workspace.store(progress) as store:
             # In this order: a commit is in the log before it shows, and its transaction is open until it does.
             log = transaction_log(server)

@@ -209,8 +209,10 @@ def _write(
         }
         if seeds:
             add_seeds(store, seeds.added)
-    if any(each.accounts_removed for each in changes.values()) or (seeds and len(seeds.added) + len(seeds.removed)):
-        refresh_people(store, progress=progress)
+        removed = any(each.accounts_removed for each in changes.values())
+        resumed = any(info.state != "ready" for info in plan.stored.values())
+        if removed or resumed or (seeds and len(seeds.added) + len(seeds.removed)):
+            refresh_people(store, progress=progress)
     return changes
 
 

@@ -10,6 +10,7 @@ from linkctl.api.tasks import choose_louvain, read_task
 from linkctl.api.uiutdc import options_of
 from linkctl.api.workspace import Workspace
 from linkctl.loaders.tables import TableSource
+from linkctl.loaders.writing import page_path, write_text
 from linkctl.model.findings import Findings, StoredRun
 from linkctl.model.matching import Estimate, Task
 from linkctl.model.options import UiutdcOptions
@@ -20,7 +21,6 @@ from linkctl.store.database import Store
 from linkctl.store.known import read_known
 from linkctl.store.registry import list_networks
 from linkctl.store.runs import is_stale, list_runs
-from linkctl.web.page import page_path
 from linkctl.web.report.page import report_page
 from linkctl.web.report.verdict import Verdict, verdict
 
@@ -59,7 +59,7 @@ def report(
         trials = try_methods(task, splits, names, replace(options, top=REPORTED_DEPTH), louvain, progress)
     findings = collect_findings(task, trials, None if options.paper else options.threshold, truth is not None, stored)
     result = Report(file, verdict(findings), findings)
-    file.write_text(report_page(findings, result.verdict), encoding="utf-8")
+    write_text(report_page(findings, result.verdict), file)
     return result
 
 

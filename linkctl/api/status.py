@@ -6,6 +6,7 @@ from linkctl.api.workspace import Workspace
 from linkctl.model.progress import SILENT, Progress
 from linkctl.store.browser import browser_url
 from linkctl.store.database import address
+from linkctl.store.erased import all_blocklists
 from linkctl.store.known import read_known
 from linkctl.store.louvain import has_gds
 from linkctl.store.registry import NetworkInfo, list_networks, unfinished
@@ -52,6 +53,11 @@ def status(*, start: bool = False, workspace: Workspace | None = None, progress:
             for names, origins in known.groupby(["network_a", "network_b"])["origin"]
         ]
         problems = [unfinished(info) for info in networks.values() if info.state != "ready"]
+        problems += [
+            f"An erasure from {each.network!r} has not finished. Run the same `linkctl erase` again."
+            for each in all_blocklists(store)
+            if each.unfinished
+        ]
         problems += [_problem(run) for run in runs if run.stale or run.status != "finished"]
         server = address(store.connection), browser_url(store), has_gds(store)
         return Status(True, home, *server, list(networks.values()), pairs, runs, problems)

@@ -6,10 +6,10 @@ from contextlib import AbstractContextManager, contextmanager, nullcontext
 from pathlib import Path
 
 from linkctl.model.connection import Connection
-from linkctl.model.errors import InputError
+from linkctl.model.errors import InputError, LinkctlError, UnfitError
 from linkctl.model.progress import SILENT, Progress
 from linkctl.server.managed import ManagedServer
-from linkctl.store.database import Store, open_store
+from linkctl.store.database import MORE_HEAP, Store, open_store
 from linkctl.store.lease import hold_lease
 
 
@@ -35,8 +35,16 @@ class Workspace:
     def store(self, progress: Progress = SILENT, write: bool = False) -> Iterator[Store]:
         """Connect, starting the managed server if need be. With `write`, keep other writers out meanwhile."""
         connection = self.connection or self.server.start(progress)
-        with open_store(connection) as store, hold_lease(store) if write else nullcontext():
-            yield store
+        try:
+            with open_store(connection) as store, hold_lease(store) if write else nullcontext():
+                yield store
+        except LinkctlError as error:
+            if not self.connection and self.server.ran_out_of_heap():
+                raise LinkctlError(f"The database in {self.home} ran out of memory. {MORE_HEAP}") from error
+            if not self.connection and isinstance(error, UnfitError):
+                self.server.stop()  # so that the next command starts one that recovers
+                raise self.server.failure("has failed, and the next command restarts it.") from error
+            raise
 
     def is_used(self) -> bool:
         """False for a managed database that was never started."""

@@ -28,8 +28,13 @@ JAVA_OPTIONS = [
     "-XX:-BytecodeVerificationRemote",
     "-Djava.awt.headless=true",
 ]
-# An idle server hands its heap back, for the matcher to use.
-SERVER_OPTIONS = ["-XX:+UseG1GC", "-XX:G1PeriodicGCInterval=15000"]
+SERVER_OPTIONS = [
+    # An idle server hands its heap back, for the matcher to use.
+    "-XX:+UseG1GC",
+    "-XX:G1PeriodicGCInterval=15000",
+    # A server that has run out of heap may have lost any thread. The next command starts a sound one.
+    "-XX:+ExitOnOutOfMemoryError",
+]
 # A tool ends before Java's slow, thorough compiler has repaid its time.
 TOOL_OPTIONS = ["-XX:+UseParallelGC", "-XX:TieredStopAtLevel=1"]
 
@@ -49,13 +54,21 @@ class Installation:
         return self.root / "console.log"
 
     @property
+    def data(self) -> Path:
+        return self.root / "data"
+
+    @property
+    def has_data(self) -> bool:
+        return self.data.exists() or self.next_data.exists()
+
+    @property
     def scratch(self) -> Path:
-        """Where a rewrite works."""
+        """Where a replacement for the data is prepared."""
         return self.root / "rewrite"
 
     @property
     def next_data(self) -> Path:
-        """A finished rewrite that has yet to replace the data."""
+        """A finished replacement that has yet to be put in place."""
         return self.root / "data.next"
 
     def configure(self, bolt_port: int, http_port: int) -> None:
@@ -72,13 +85,13 @@ class Installation:
             return
         # If the password was lost, Neo4j makes its users afresh. The graph is in another database.
         for folder in ("databases", "transactions"):
-            shutil.rmtree(self.root / "data" / folder / "system", ignore_errors=True)
+            shutil.rmtree(self.data / folder / "system", ignore_errors=True)
         password, salt, rounds = secrets.token_hex(16), secrets.token_bytes(32), 1024
         digest = salt + password.encode()
         for _ in range(rounds):
             digest = hashlib.sha256(digest).digest()
         initial_user = f"{USERNAME}:SHA-256,{digest.hex()},{salt.hex()},{rounds}:\n"
-        write_private(self.root / "data" / "dbms" / "auth.ini", initial_user)
+        write_private(self.data / "dbms" / "auth.ini", initial_user)
         write_private(self.password_file, password)
 
     def java_command(self, progress: Progress, brief: bool = False) -> list[str]:

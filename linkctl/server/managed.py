@@ -26,6 +26,7 @@ LOOPBACK = "127.0.0.1"
 PATIENCE_SECONDS = 600  # recovering or checkpointing a large store takes minutes
 POLL_SECONDS = 0.05
 PORT_ATTEMPTS = 3
+LEAST_FREE_BYTES = 2**20
 
 
 @dataclass(frozen=True)
@@ -69,7 +70,9 @@ class ManagedServer:
                 self.stop()
             if connection := self._wait(lambda: bool(self.process())):  # it is up, or was left starting
                 return connection
-            self.settle_rewrite()
+            self.settle_replacement()
+            if self.is_out_of_room():
+                raise self.failure("did not start.")
             java = self.files.java_command(progress)
             progress.say(f"Starting the database in {self.home}")
             for _ in range(PORT_ATTEMPTS):
@@ -77,7 +80,7 @@ class ManagedServer:
                     return connection
                 if "already in use" not in self._console():  # else a port was taken since we chose it
                     break
-            raise LinkctlError(f"The database did not start: {_cause(self._console())} See {self.files.console_log}.")
+            raise self.failure(f"did not start: {_cause(self._console())}")
 
     def stop(self) -> bool:
         """Shut the server down, and say whether there was one."""
@@ -86,13 +89,13 @@ class ManagedServer:
         with self.control():
             process = self.process()
             if process is None:
-                self.settle_rewrite()
+                self.settle_replacement()
                 return False
             with suppress(psutil.NoSuchProcess):
                 process.terminate()
                 deadline = time.monotonic() + PATIENCE_SECONDS
                 while not _has_ended(process):
-                    if time.monotonic() > deadline:
+                    if time.monotonic() > deadline or self.is_out_of_room():  # its last checkpoint would never end
                         process.kill()  # committed work is in the transaction log
                     time.sleep(POLL_SECONDS)
             return True
@@ -105,17 +108,17 @@ class ManagedServer:
             yield
 
     def scratch_servers(self) -> list["ManagedServer"]:
-        """The source and the target of a rewrite."""
+        """A copy of this one and its successor, while its files are being replaced."""
         return [ManagedServer(self.files.scratch / name, self.files.heap, gds=False) for name in ("old", "new")]
 
-    def settle_rewrite(self) -> None:
-        """With the server stopped: put a finished rewrite in place, and clear away what any rewrite left."""
+    def settle_replacement(self) -> None:
+        """With the server stopped: put a finished replacement in place, and clear away what any other left."""
         if self.files.next_data.exists():
-            for folder in (self.files.root / "logs", self.files.root / "data"):
+            for folder in (self.files.root / "logs", self.files.data):
                 if folder.exists():
                     shutil.rmtree(folder)
             self.files.console_log.write_text("")
-            self.files.next_data.rename(self.files.root / "data")
+            self.files.next_data.rename(self.files.data)
         if self.files.scratch.exists():
             for server in self.scratch_servers():
                 server.stop()
@@ -147,6 +150,21 @@ class ManagedServer:
             yield
         finally:
             self._lock.release()
+
+    def failure(self, what: str) -> LinkctlError:
+        """A full disk shows itself in many ways, and leaves no room for a log of them."""
+        if self.is_out_of_room():
+            return LinkctlError(f"The disk that holds {self.home} is full. Make room, and run the command again.")
+        return LinkctlError(
+            f"The database {what} See {self.files.console_log} and the logs beside it. "
+            "If its files are damaged, use `linkctl db restore`."
+        )
+
+    def is_out_of_room(self) -> bool:
+        return shutil.disk_usage(self.files.root).free < LEAST_FREE_BYTES
+
+    def ran_out_of_heap(self) -> bool:
+        return not self.process() and "OutOfMemoryError" in self._console()
 
     def _launch(self, java: list[str]) -> Connection | None:
         root, last = self.files.root, self._last_launch()

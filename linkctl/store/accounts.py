@@ -14,6 +14,7 @@ from linkctl.store.database import Store
 from linkctl.store.registry import NetworkInfo, labels_by_name
 
 COMMUNITY_PROPERTY = "linkctl_community"
+BATCH_CHARACTERS = 4_000_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,9 +37,9 @@ def property_for(title: str) -> str:
     return title
 
 
-def rows_per_batch(columns: int) -> int:
-    """Wide profiles take fewer rows, so that a transaction stays the same size."""
-    return max(1, min(BATCH_ROWS, 4 * BATCH_ROWS // (columns + 2)))
+def rows_per_batch(columns: int, characters: int = 0) -> int:
+    """Wide or long profiles take fewer rows, so that a transaction stays the same size."""
+    return max(1, min(BATCH_ROWS, 4 * BATCH_ROWS // (columns + 2), BATCH_CHARACTERS // (characters + 1)))
 
 
 def account_nodes(store: Store, info: NetworkInfo) -> pd.DataFrame:
@@ -50,7 +51,9 @@ def read_accounts(store: Store, info: NetworkInfo, columns: Iterable[str] = ()) 
     titles = list(columns)
     keys = [property_for(title) for title in titles]
     found: dict[str, list] = {"node": [], "id": [], "profile": []}
-    for batch in batches(account_nodes(store, info), rows=rows_per_batch(len(keys))):
+    for batch in batches(
+        account_nodes(store, info), rows=rows_per_batch(len(keys), info.profile_length if keys else 0)
+    ):
         for name, values in store.read(statement("accounts/read"), keys=keys, **as_lists(batch))[0].items():
             found[name] += values
     ids, order = pd.Index(found["id"], dtype="str").sort_values(return_indexer=True)

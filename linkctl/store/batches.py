@@ -5,6 +5,7 @@ from typing import Any
 
 import pandas as pd
 
+from linkctl.cypher import statement
 from linkctl.model.progress import SILENT, Progress
 from linkctl.store.database import Row, Store
 
@@ -37,6 +38,11 @@ def write_batches(
     return [
         row for batch in batches(frame, title, progress) for row in store.write(cypher, **parameters | as_lists(batch))
     ]
+
+
+def retiring(label: str, keys: list[str], values: list[str]) -> tuple[str, Row]:
+    """The statement that deletes the bookkeeping nodes that have one of the values under one of the keys."""
+    return statement("store/retire", Label=label), {"keys": keys, "values": values}
 
 
 def delete_all(store: Store, cypher: str, nodes: pd.DataFrame, /, **parameters: Any) -> int:

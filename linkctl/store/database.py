@@ -1,6 +1,7 @@
 """A connection to Neo4j: statements by name, retries, and the server's faults as one clear line each."""
 
 import logging
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
@@ -11,10 +12,11 @@ from tenacity import retry, retry_if_exception, stop_after_attempt, wait_exponen
 
 from linkctl.cypher import statement
 from linkctl.model.connection import Connection
-from linkctl.model.errors import InputError, LinkctlError
+from linkctl.model.errors import BusyError, InputError, LinkctlError, UnfitError
 
 FORMAT = 1
 CONNECT_SECONDS = 15
+MORE_HEAP = "Give it a larger heap and run this again; if it is managed, set LINKCTL_HEAP and run `linkctl db stop`."
 
 Row = dict[str, Any]
 
@@ -35,12 +37,24 @@ def _is_disconnection(error: BaseException) -> bool:
     return isinstance(error, faults.ServiceUnavailable | faults.SessionExpired)
 
 
+def _follows_ctrl_c(error: BaseException | None) -> bool:
+    return error is not None and (isinstance(error, KeyboardInterrupt) or _follows_ctrl_c(error.__context__))
+
+
+def _is_unfit(error: BaseException) -> bool:
+    """Whether the database has failed, and not just this request."""
+    causes = "TransactionLogError", "TransactionCommitFailed", "TransactionStartFailed", "DatabaseUnavailable"
+    return isinstance(error, faults.Neo4jError) and error.code.endswith(causes)
+
+
 class Store:
     """One database. Writing needs the lease; see `hold_lease`."""
 
     def __init__(self, driver: neo4j.Driver, connection: Connection) -> None:
         self.driver = driver
         self.connection = connection
+        self.name = connection.database.lower()  # as the server spells it
+        self.writer_tag = {"linkctl_writes_to": self.name}  # on every transaction that can hold up another writer
         self.lease: str | None = None
 
     @contextmanager
@@ -54,7 +68,9 @@ class Store:
         )
         try:
             yield session
-        except Exception:
+        except Exception as error:
+            if _follows_ctrl_c(error):  # the driver can trip over a message that was half read
+                raise KeyboardInterrupt from None
             session.close()
             raise
         session.close()
@@ -69,13 +85,13 @@ class Store:
 
     # Not after a disconnection: the commit may have gone through, and a repeat would write everything twice.
     @retry(retry=retry_if_exception(_is_curable), **_PATIENCE)
-    def write_together(self, statements: list[tuple[str, Row]]) -> list[list[Row]]:
+    def write_together(self, statements: list[tuple[str, Row]], timeout: float | None = None) -> list[list[Row]]:
         """Run statements in one transaction, which fails if another writer has taken the lease."""
         assert self.lease, "writing needs a store that was opened with write=True"
         with self.session(write=True) as session:
-            transaction = session.begin_transaction()
+            transaction = session.begin_transaction(self.writer_tag, timeout)
             if transaction.run(statement("store/check_lease")).value() != [self.lease]:
-                raise LinkctlError("Another linkctl command took over the database. Run this one again after it.")
+                raise BusyError("Another linkctl command took over the database. Run this one again after it.")
             results = [[dict(record) for record in transaction.run(*each)] for each in statements]
             transaction.commit()
             return results
@@ -96,13 +112,13 @@ def open_store(connection: Connection) -> Iterator[Store]:
             _check_format(store)
             yield store
         except (faults.Neo4jError, faults.DriverError) as error:
-            raise LinkctlError(_explain(error, connection)) from error
+            kind = UnfitError if _is_unfit(error) else LinkctlError
+            raise kind(_explain(error, connection)) from error
 
 
 def address(connection: Connection) -> str:
     """The server's address, without any password that was typed into it."""
-    scheme, separator, rest = connection.uri.rpartition("://")
-    return scheme + separator + rest.rpartition("@")[2]
+    return re.sub(r"(?s)^([\w+]+://)?(?:.*@)?([^?#;]*).*", r"\1\2", connection.uri)
 
 
 def _driver(connection: Connection) -> neo4j.Driver:
@@ -146,6 +162,8 @@ def _explain(error: faults.Neo4jError | faults.DriverError, connection: Connecti
         return f"{where} refused the login of {connection.username!r}. Check NEO4J_USERNAME and NEO4J_PASSWORD."
     if error.code.endswith("DatabaseNotFound"):
         return f"{where} has no database named {connection.database!r}. Check NEO4J_DATABASE."
-    if "OutOfMemory" in error.code:
-        return f"{where} ran out of memory. Give it a larger heap (LINKCTL_HEAP, if it is managed) and run this again."
+    if "OutOfMemory" in error.code or "exceeds current free memory" in error.message:  # the second is GDS's
+        return f"{where} ran out of memory. {MORE_HEAP}"
+    if _is_unfit(error):
+        return f"{where} cannot serve its database ({error.code}). Check its disk and its log, then run this again."
     return f"{where} reports: {' '.join(error.message.split())}"

@@ -8,7 +8,7 @@ from linkctl.cypher import statement
 from linkctl.model.network import Network
 from linkctl.model.progress import SILENT, Progress
 from linkctl.store.database import Store
-from linkctl.store.dropping import drop_network
+from linkctl.store.dropping import empty_network, unregister
 from linkctl.store.known import add_seeds
 from linkctl.store.loading import write_network
 from linkctl.store.networks import fingerprint
@@ -37,7 +37,8 @@ def remove_demo(store: Store, progress: Progress = SILENT) -> None:
     if networks := demo_networks(store):
         progress.say(f"Removing the demo's invented networks, {' and '.join(info.name for info in networks)}")
     for info in networks:
-        drop_network(store, info, progress)
+        empty_network(store, info, progress)
+        unregister(store, info)
 
 
 def write_demo(store: Store, networks: Sequence[Network], seeds: pd.DataFrame, progress: Progress = SILENT) -> None:

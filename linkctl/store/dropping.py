@@ -5,20 +5,23 @@ import dataclasses
 from linkctl.cypher import statement
 from linkctl.model.progress import SILENT, Progress
 from linkctl.store.accounts import account_nodes, remove_accounts
-from linkctl.store.batches import batches, delete_all
+from linkctl.store.batches import batches, delete_all, retiring
 from linkctl.store.database import Store
 from linkctl.store.registry import NetworkInfo, constraint_statement, save_network
 from linkctl.store.runs import deleting, list_runs
 
 
-def drop_network(store: Store, info: NetworkInfo, progress: Progress = SILENT) -> int:
+def empty_network(store: Store, info: NetworkInfo, progress: Progress = SILENT) -> int:
     """Returns how many accounts stay as bare markers, because other people's relationships touch them."""
     save_network(store, dataclasses.replace(info, state="dropping"))
     store.write_together([deleting([run for run in list_runs(store) if info.name in run.networks])])
     nodes = account_nodes(store, info)
     for batch in batches(nodes, f"Removing edges of {info.name}", progress, rows=2_000):
         delete_all(store, statement("edges/clear", Network=info.label), batch)
-    markers = remove_accounts(store, info, nodes, progress)
+    return remove_accounts(store, info, nodes, progress)
+
+
+def unregister(store: Store, info: NetworkInfo) -> None:
+    """The last step: until then, the same command can finish an interrupted drop."""
     store.ensure(constraint_statement("registry/drop_constraint", info))
-    store.write(statement("registry/delete"), name=info.name)
-    return markers
+    store.write_together([retiring("LinkctlNetwork", ["name"], [info.name])])

@@ -3,7 +3,7 @@
 import hmac
 import secrets
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -19,6 +19,7 @@ class Blocklist:
     network: str
     key: str = field(default_factory=lambda: secrets.token_hex(32))
     hashes: list[str] = field(default_factory=list)
+    unfinished: list[str] = field(default_factory=list)  # those whose erasure has begun, and not ended
 
     def holds(self, ids: Iterable[str]) -> np.ndarray:
         hashes = set(self.hashes)
@@ -28,16 +29,46 @@ class Blocklist:
         return hmac.digest(self.key.encode(), f"{self.network}:{account}".encode(), "sha256").hex()
 
 
-def read_blocklists(store: Store, names: Iterable[str]) -> dict[str, Blocklist]:
+def all_blocklists(store: Store) -> list[Blocklist]:
+    return [Blocklist(**row) for row in store.read(statement("erasure/list"))]
+
+
+def by_network(blocklists: list[Blocklist], names: Iterable[str]) -> dict[str, Blocklist]:
     """For those of the networks that have one."""
-    stored = {row["network"]: Blocklist(**row) for row in store.read(statement("erasure/list"))}
-    return {name: stored[_folded(name)] for name in names if _folded(name) in stored}
+    found = {each.network: each for each in blocklists}
+    return {name: found[_folded(name)] for name in names if _folded(name) in found}
+
+
+def read_blocklists(store: Store, names: Iterable[str]) -> dict[str, Blocklist]:
+    return by_network(all_blocklists(store), names)
 
 
 def block(store: Store, name: str, ids: Iterable[str]) -> None:
+    """Add to the network's list. They are `unfinished` until `mark_finished`."""
     blocklist = read_blocklists(store, [name]).get(name) or Blocklist(_folded(name))
-    hashes = sorted({*blocklist.hashes, *map(blocklist.hash, ids)})
-    store.write(statement("erasure/save"), network=blocklist.network, key=blocklist.key, hashes=hashes)
+    new = set(map(blocklist.hash, ids))
+    _save(
+        store,
+        replace(blocklist, hashes=sorted({*blocklist.hashes, *new}), unfinished=sorted({*blocklist.unfinished, *new})),
+    )
+
+
+def mark_finished(store: Store, name: str, ids: Iterable[str]) -> None:
+    blocklist = read_blocklists(store, [name])[name]
+    _save(store, replace(blocklist, unfinished=sorted({*blocklist.unfinished} - {*map(blocklist.hash, ids)})))
+
+
+def adopt_blocklists(store: Store, blocklists: list[Blocklist]) -> None:
+    """Add another database's hashes. They mean nothing under another key, so a list that has one stays as it is."""
+    stored = {each.network: each for each in all_blocklists(store)}
+    for other in blocklists:
+        own = stored.get(other.network) or Blocklist(other.network, other.key)
+        if own.key == other.key:
+            _save(store, replace(own, hashes=sorted({*own.hashes, *other.hashes})))
+
+
+def _save(store: Store, blocklist: Blocklist) -> None:
+    store.write(statement("erasure/save"), **vars(blocklist))
 
 
 def _folded(name: str) -> str:

@@ -6,7 +6,7 @@ import pandas as pd
 
 from linkctl.cypher import statement
 from linkctl.store.accounts import remove_accounts
-from linkctl.store.batches import delete_all
+from linkctl.store.batches import delete_all, retiring
 from linkctl.store.database import Store
 from linkctl.store.networks import digest, fingerprint, read_network
 from linkctl.store.registry import NetworkInfo, labels_by_name, save_network
@@ -43,7 +43,7 @@ def delete_mentions(store: Store, name: str, ids: list[str], identities: list[st
     """Forget these accounts in runs, markers and history. `identities` are the ids derived from them."""
     steps = [
         (statement("erasure/blank_markers"), {"network": name, "id": ids, "identities": identities}),
-        (statement("erasure/forget_changes"), {"identities": identities}),
+        retiring("LinkctlIdentityChange", ["old", "new"], identities),
         (statement("erasure/rename"), {"renamed": renamed}),
     ]
     erased = set(ids)

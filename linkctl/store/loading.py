@@ -87,6 +87,7 @@ def _write_difference(
         weighted=old.weighted or new.weighted,
         typed=old.typed or new.typed,
         columns=sorted({*old.columns, *new.columns}),
+        profile_length=max(old.profile_length, new.profile_length),
     )
     save_network(store, both)
     store.ensure(constraint_statement("registry/create_constraint", both))
@@ -120,8 +121,13 @@ def _describe(network: Network, label: str, sources: dict[str, str]) -> NetworkI
         weighted=network.weight is not None,
         typed=network.type is not None,
         columns=list(network.profiles),
+        profile_length=_profile_length(network.profiles),
         sources=sources,
     )
+
+
+def _profile_length(profiles: pd.DataFrame) -> int:
+    return 0 if profiles.empty else int(np.quantile(sum(profiles[title].str.len() for title in profiles), 0.999))
 
 
 def _compare(store: Store, info: NetworkInfo, network: Network) -> tuple[Accounts, Difference]:
@@ -155,7 +161,7 @@ def _write_accounts(
         rows = table.iloc[batch["position"]].to_numpy(object).tolist()
         return [{key: value or None for key, value in zip(keys, row, strict=True)} for row in rows]
 
-    title, rows = f"Writing accounts of {info.name}", rows_per_batch(len(keys))
+    title, rows = f"Writing accounts of {info.name}", rows_per_batch(len(keys), info.profile_length)
     update, create = (statement(f"accounts/{verb}", Network=info.label) for verb in ("update", "create"))
     for batch in batches(pd.DataFrame({"position": difference.changed_accounts}), title, progress, rows):
         store.write(update, node=nodes[batch["position"]].tolist(), profile=profiles(batch))

@@ -25,11 +25,17 @@ from linkctl.store.networks import digest
 if TYPE_CHECKING:
     from graphdatascience import GraphDataScience
 
-PROJECTION_PREFIX = "linkctl_louvain_"
+# A writer's projections, and those of commands such as `evaluate`, which may be running beside a writer.
+WRITER_PREFIX, READER_PREFIX = "linkctl_louvain_", "linkctl_trial_"
 
 
 def has_gds(store: Store) -> bool:
     return bool(store.read(statement("louvain/available")))
+
+
+def other_projections(store: Store) -> list[str]:
+    """Other people's. They live in the server's memory, so a restart loses them."""
+    return [row["name"] for row in store.read(statement("louvain/others"))] if has_gds(store) else []
 
 
 class GdsLouvain:
@@ -41,9 +47,9 @@ class GdsLouvain:
     def __init__(self, store: Store) -> None:
         self._store = store
         self._started: dict[Network, Future[np.ndarray]] = {}
-        if store.lease:  # no other run can be going, so any projection of ours was left by one that was killed
-            database = store.connection.database.lower()
-            store.ensure(statement("louvain/drop_abandoned"), prefix=PROJECTION_PREFIX, database=database)
+        if store.lease:
+            prefixes = {"writer": WRITER_PREFIX, "reader": READER_PREFIX}
+            store.ensure(statement("louvain/drop_abandoned"), database=store.name, **prefixes)
 
     @cached_property
     def _gds(self) -> "GraphDataScience":
@@ -88,7 +94,7 @@ class GdsLouvain:
         return levels
 
     def _run(self, network: Network) -> np.ndarray:
-        name, gds = PROJECTION_PREFIX + uuid4().hex, self._gds
+        name, gds = (WRITER_PREFIX if self._store.lease else READER_PREFIX) + uuid4().hex, self._gds
         try:
             gds.graph.project.cypher(statement("louvain/project"), name=name, **_neighbour_lists(network))
             found = self._store.read(statement("louvain/levels"), name=name)[0]

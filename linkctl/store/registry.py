@@ -28,6 +28,7 @@ class NetworkInfo:
     weighted: bool = False
     typed: bool = False
     columns: list[str] = field(default_factory=list)  # the profile columns' titles
+    profile_length: int = 0  # in characters; only one profile in a thousand is longer
     sources: dict[str, str] = field(default_factory=dict)  # path -> hash of its contents
 
 

@@ -7,6 +7,7 @@ from typing import Any, Literal
 import pandas as pd
 
 from linkctl.cypher import statement
+from linkctl.store.batches import retiring
 from linkctl.store.database import Row, Store
 from linkctl.store.networks import digest
 from linkctl.store.registry import NetworkInfo
@@ -53,7 +54,7 @@ def saving(run: RunInfo) -> tuple[str, Row]:
 
 
 def deleting(runs: list[RunInfo]) -> tuple[str, Row]:
-    return statement("results/delete_runs"), {"ids": [run.id for run in runs]}
+    return retiring("LinkctlRun", ["id"], [run.id for run in runs])
 
 
 def inputs_digest(a: NetworkInfo, b: NetworkInfo, known: pd.DataFrame) -> str:

@@ -3,13 +3,9 @@
 import math
 from datetime import date
 from importlib.metadata import version
-from os import PathLike
-from pathlib import Path
 from typing import Any
 
 import jinja2
-
-from linkctl.model.errors import InputError
 
 
 def percent(share: float | None, digits: int = 0) -> str:
@@ -32,13 +28,3 @@ def render(template: str, **values: Any) -> str:
     )
     environment.filters |= {"percent": percent, "number": "{:,.0f}".format}
     return environment.get_template(template).render(today=date.today(), version=version("linkctl"), **values)
-
-
-def page_path(path: str | PathLike[str]) -> Path:
-    """Refuse, before any long work, a place where a page cannot go or would replace a file of another kind."""
-    target = Path(path)
-    if target.suffix.lower() not in (".html", ".htm"):
-        raise InputError(f"{path}: end the page's name in .html.")
-    if target.is_dir() or not target.parent.is_dir():
-        raise InputError(f"{path}: give the name of a file in a folder that exists.")
-    return target

@@ -128,7 +128,7 @@ def test_mistakes_are_named(cli, workspace):
         ("left:a1 --query rounds", "not about one account"),
         ("left:nobody", "'nobody'"),
         ("--bloom edges.csv", ".json"),
-        ("--bloom nowhere/view.json", "no folder"),
+        ("--bloom nowhere/view.json", "a folder that exists"),
     ):
         outcome = cli("browse", *arguments.split())
         assert (outcome.exit_code, words in outcome.stderr) == (2, True), outcome.stderr

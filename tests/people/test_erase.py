@@ -164,7 +164,7 @@ def test_after_a_rewrite_no_file_holds_the_values_and_all_else_is_kept(tmp_path,
     assert found_in_files(workspace.home) == {ID, BIO, NICK}  # so the search can see them
 
     with monkeypatch.context() as patch:  # as if killed once the copy was complete, before anything was tidied
-        patch.setattr(workspace.server, "settle_rewrite", lambda: None)
+        patch.setattr(workspace.server, "settle_replacement", lambda: None)
         db.rewrite_database(workspace=workspace)
     assert whole(workspace) == before
     assert load(workspace).networks[0].accounts == 4

@@ -1,11 +1,16 @@
 """`linkctl db`."""
 
+from pathlib import Path
+from typing import Annotated
+
 import typer
 
-from linkctl.cli.output import JsonOption, TerminalProgress, show, show_json
+from linkctl.cli.output import JsonOption, TerminalProgress, ask_first, show, show_json
 from linkctl.cli.summary import count, show_browser
 
-app = typer.Typer(name="db", help="Start, stop or rewrite this workspace's managed database.", no_args_is_help=True)
+app = typer.Typer(
+    name="db", help="Start, stop, back up, restore or rewrite the managed database.", no_args_is_help=True
+)
 
 
 @app.command()
@@ -39,6 +44,49 @@ def stop(as_json: JsonOption = False) -> None:
         show(f"Stopped the database in {home}")
     if not stopped:
         show(f"No database is running in {workspace.home}")
+
+
+@app.command()
+def backup(
+    file: Annotated[Path, typer.Argument(help="The file to write, such as backup.dump.")],
+    replace: Annotated[bool, typer.Option("--replace", help="Replace the file if it exists.")] = False,
+    as_json: JsonOption = False,
+) -> None:
+    """Write the whole managed database to one file. It is stopped meanwhile."""
+    from rich import filesize
+
+    from linkctl.api.backup import backup_database
+
+    written = backup_database(file, replace=replace, progress=TerminalProgress())
+    if as_json:
+        show_json(written)
+        return
+    show(f"Wrote {written.file} ({filesize.decimal(written.bytes)}). Guard it as you guard the source data.")
+
+
+@app.command()
+def restore(
+    file: Annotated[Path, typer.Argument(help="A file that `linkctl db backup` wrote.")],
+    yes: Annotated[bool, typer.Option("--yes", "-y", help="Do not ask before replacing a database.")] = False,
+    as_json: JsonOption = False,
+) -> None:
+    """Put a backup in the managed database's place. Accounts erased since the backup stay erased."""
+    from linkctl.api.backup import restore_database
+    from linkctl.api.workspace import Workspace
+
+    workspace = Workspace()
+    if not yes and not workspace.connection and workspace.server.files.has_data and file.is_file():
+        ask_first(f"replace all that the database in {workspace.home} holds with {file}")
+    restored = restore_database(file, replace=True, workspace=workspace, progress=TerminalProgress())
+    if as_json:
+        show_json(restored)
+        return
+    show(f"Restored {file}, with {', '.join(restored.networks) or 'no network'}. The next command starts the database.")
+    if restored.erased_again:
+        show(
+            f"Erased again: {count(restored.erased_again, 'account')}. "
+            "Run `linkctl link`, and `linkctl db rewrite` to clear the deleted values out of the files."
+        )
 
 
 @app.command()

@@ -1,0 +1,3 @@
+CALL gds.graph.list() YIELD graphName
+WHERE NOT graphName STARTS WITH 'linkctl_'
+RETURN graphName AS name ORDER BY name

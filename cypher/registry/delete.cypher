@@ -1,2 +1,0 @@
-MATCH (network:LinkctlNetwork {name: $name})
-DETACH DELETE network

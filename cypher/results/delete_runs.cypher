@@ -1,3 +1,0 @@
-MATCH (run:LinkctlRun)
-WHERE run.id IN $ids
-DETACH DELETE run
