@@ -64,6 +64,7 @@ STEPS = {
     "confirm": Step("confirm {a} {b}", "decisions", "confirm({a}, {b})"),
     "confirm-undo": Step("confirm {a} {b} --undo", "decisions", "confirm({a}, {b}, undo=True)"),
     "reject": Step("reject {a} {b}", "decisions", "reject({a}, {b})"),
+    "decisions": Step("decisions", "decisions", "decisions()"),
     "link": Step("link", "link", "link()"),
     "export-identities": Step("export identities people.csv", "export", "export('identities', 'people.csv')"),
     "ifn-uil": Step("ifn-uil", "ifn_uil", "ifn_uil()"),
@@ -71,6 +72,8 @@ STEPS = {
     "report": Step("report page.html --repeats 1", "report", "report('page.html', repeats=1)"),
     "audit": Step("audit {task}/a.csv", "audit", "audit({task} + '/a.csv')"),
     "erase": Step("erase {a} --yes --no-relink", "erase", "erase({a}, relink=False)"),
+    "backup": Step("db backup all.dump", "backup", "backup_database('all.dump')"),
+    "restore": Step("db restore all.dump --yes", "backup", "restore_database('all.dump', replace=True)"),
     "rewrite": Step("db rewrite", "db", "rewrite_database()"),
     "start": Step("db start", "db", "start_database()"),
     "drop": Step("drop a --yes", "drop", "drop('a')"),
@@ -83,11 +86,17 @@ class Cost:
     seconds: float = 0
     megabytes: int = 0
     database_megabytes: int = 0
+    together_megabytes: int = 0
     output: str = ""
     failure: str = ""
 
     def cells(self) -> list[object]:
-        return [self.failure or f"{self.seconds:.2f}", self.megabytes, self.database_megabytes or ""]
+        return [
+            self.failure or f"{self.seconds:.2f}",
+            self.megabytes,
+            self.database_megabytes or "",
+            self.together_megabytes,
+        ]
 
 
 def resident_megabytes(process: psutil.Process | None) -> int:
@@ -105,8 +114,9 @@ def measure(command: list[str], folder: Path, limit: float, server: ManagedServe
 
     def watch() -> None:
         while not ended.wait(SAMPLE_SECONDS):
-            cost.megabytes = max(cost.megabytes, resident_megabytes(process))
-            cost.database_megabytes = max(cost.database_megabytes, resident_megabytes(server and server.process()))
+            own, database = resident_megabytes(process), resident_megabytes(server and server.process())
+            cost.megabytes, cost.database_megabytes = max(cost.megabytes, own), max(cost.database_megabytes, database)
+            cost.together_megabytes = max(cost.together_megabytes, own + database)
             if time.perf_counter() - start > limit and not cost.failure:
                 cost.failure = f"stopped after {limit:g} s"
                 process.kill()
@@ -170,7 +180,7 @@ def table(title: str, rows: Iterator[list[object]]) -> None:
     for row in rows:
         print(title, *row, sep="  ", file=sys.stderr)
         done.append(row)
-    show(title, ["step", "route", "seconds", "process MB", "database MB"], done)
+    show(title, ["step", "route", "seconds", "process MB", "database MB", "together MB"], done)
 
 
 def main() -> None:

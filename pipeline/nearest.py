@@ -7,31 +7,42 @@ from torch import Tensor
 
 from linkctl.model.matching import Matches, Task
 from linkctl.model.progress import SILENT, Progress
-from linkctl.pipeline.ranking import mutual_best, open_pairs, scored_pairs, top_candidates
+from linkctl.pipeline.ranking import mutual_best, open_pairs, pair_keys, scored_pairs, top_candidates
 
 BLOCK_SCORES = 2**22  # how many are held at once
+BLOCK_PAIRS = 512
 SPARE = 16  # kept beyond `top`, since correcting for popularity reorders an account's best partners
 DECIMALS = 4  # of a log score: accounts that nothing tells apart must tie, whatever the rounding errors
 
+# For some pairs: the account of a, that of b, their product, and the sum of the two accounts' log-sum-exps.
+Products = tuple[Tensor, Tensor, Tensor, Tensor]
+
 
 def nearest_pairs(
-    task: Task, vectors: list[Tensor], top: int, as_shares: bool = True, progress: Progress = SILENT
+    task: Task,
+    vectors: list[Tensor],
+    top: int,
+    as_shares: bool = True,
+    progress: Progress = SILENT,
+    among: np.ndarray | None = None,
 ) -> pd.DataFrame:
     """At least each free account's `top` best partners by inner product. A zero vector means no evidence, and has none.
 
     With `as_shares`, a pair's score is the geometric mean of its softmax shares among the partners of either
-    account. That marks down an account which is close to everyone.
+    account. That marks down an account which is close to everyone. `among` lists the only pairs to consider.
     """
-    free = [_free_accounts(side, seeds) for side, seeds in zip(vectors, task.seeds.T, strict=True)]
-    if not all(map(len, free)):
+    free = [_is_free(side, seeds) for side, seeds in zip(vectors, task.seeds.T, strict=True)]
+    if not all(side.any() for side in free):
         return scored_pairs(*np.zeros((3, 0)))
-    most_rejected = max(np.bincount(side, minlength=1).max() for side in task.rejected.T)
-    a, b, product, totals = _scan(vectors[0], vectors[1][free[1]], free[0], top + SPARE + int(most_rejected), progress)
+    if among is None:
+        most_rejected = max(np.bincount(side, minlength=1).max() for side in task.rejected.T)
+        a, b, product, total = _scan(vectors, free, top + SPARE + int(most_rejected), progress)
+    else:
+        a, b, product, total = _listed(vectors, free, torch.tensor(among))
     score = product.double()
     if as_shares:
-        score = (score - (totals[0][a] + totals[1][b]) / 2).clamp(max=0).round(decimals=DECIMALS).exp()
-    pairs = scored_pairs(*(column.numpy(force=True) for column in (free[0][a], free[1][b], score)))
-    return open_pairs(pairs.drop_duplicates(["a", "b"]), task)
+        score = (score - total / 2).clamp(max=0).round(decimals=DECIMALS).exp()
+    return open_pairs(scored_pairs(*(column.numpy(force=True) for column in (a, b, score))), task)
 
 
 def ranked_matches(pairs: pd.DataFrame, top: int, notes: list[str]) -> Matches:
@@ -40,14 +51,26 @@ def ranked_matches(pairs: pd.DataFrame, top: int, notes: list[str]) -> Matches:
     return Matches(top_candidates(pairs, top, links), links, notes=notes)
 
 
-def _free_accounts(vectors: Tensor, seeds: np.ndarray) -> Tensor:
-    return vectors.any(dim=1).index_fill(0, torch.tensor(seeds), False).nonzero()[:, 0]
+def _is_free(vectors: Tensor, seeds: np.ndarray) -> Tensor:
+    return vectors.any(dim=1).index_fill(0, torch.tensor(seeds), False)
 
 
-def _scan(
-    left: Tensor, right: Tensor, rows: Tensor, keep: int, progress: Progress
-) -> tuple[Tensor, Tensor, Tensor, tuple[Tensor, Tensor]]:
-    """The best `keep` products in each of `rows` and in each column, and each row's and column's log-sum-exp."""
+def _listed(vectors: list[Tensor], free: list[Tensor], pairs: Tensor) -> Products:
+    a, b = pairs[free[0][pairs[:, 0]] & free[1][pairs[:, 1]]].T.contiguous()
+    blocks = zip(a.split(BLOCK_PAIRS), b.split(BLOCK_PAIRS), strict=True)
+    product = torch.cat([vectors[0].index_select(0, i).mul_(vectors[1].index_select(0, j)).sum(1) for i, j in blocks])
+    odds = product.double().exp()
+    return a, b, product, _totals(a, odds).log() + _totals(b, odds).log()
+
+
+def _totals(accounts: Tensor, values: Tensor) -> Tensor:
+    return torch.bincount(accounts, values)[accounts]
+
+
+def _scan(vectors: list[Tensor], free: list[Tensor], keep: int, progress: Progress) -> Products:
+    """The best `keep` products of each free account with all the others."""
+    rows, columns = (side.nonzero()[:, 0] for side in free)
+    left, right = vectors[0], vectors[1][columns]
     row_best, row_totals = [], []
     column_best, column_rows = torch.zeros(len(right), 0), torch.zeros(len(right), 0, dtype=torch.long)
     column_totals = torch.full((len(right),), -torch.inf)
@@ -61,10 +84,12 @@ def _scan(
             column_best, places = rivals.topk(min(keep, rivals.shape[1]), sorted=False)
             column_rows = torch.cat([column_rows, block.expand(len(right), -1)], dim=1).gather(1, places)
             advance(len(block))
-    best, columns = (torch.cat(part, dim=1) for part in zip(*row_best, strict=True))
-    a = [torch.arange(len(rows)).expand_as(columns), column_rows]
-    b = [columns, torch.arange(len(right))[:, None].expand_as(column_rows)]
-    return _joined(a), _joined(b), _joined([best, column_best]), (torch.cat(row_totals), column_totals)
+    best, row_columns = (torch.cat(part, dim=1) for part in zip(*row_best, strict=True))
+    a = _joined([torch.arange(len(rows)).expand_as(row_columns), column_rows])
+    b = _joined([row_columns, torch.arange(len(right))[:, None].expand_as(column_rows)])
+    once = torch.tensor(~pd.Series(pair_keys(a.numpy(force=True), b.numpy(force=True))).duplicated().to_numpy())
+    a, b, product = a[once], b[once], _joined([best, column_best])[once]
+    return rows[a], columns[b], product, torch.cat(row_totals)[a] + column_totals[b]
 
 
 def _joined(parts: list[Tensor]) -> Tensor:

@@ -12,6 +12,7 @@ from linkctl.pipeline.device import repeatable_torch
 from linkctl.pipeline.ifn_uil.learned import LearnedModel
 from linkctl.pipeline.ifn_uil.people import known_pairs, known_people
 from linkctl.pipeline.ifn_uil.published import PublishedModel
+from linkctl.pipeline.ifn_uil.shortlist import shortlist
 from linkctl.pipeline.ifn_uil.training import FEWEST_SEEDS, Lesson, shuffled
 from linkctl.pipeline.nearest import nearest_pairs, ranked_matches
 from linkctl.pipeline.ranking import mutual_best, scored_pairs
@@ -62,7 +63,7 @@ def _rank(
 ) -> pd.DataFrame:
     def pairs(anchors: np.ndarray, top: int) -> pd.DataFrame:
         vectors = model.vectors((task.a, task.b), shuffled(torch.tensor(anchors)))
-        return nearest_pairs(task, vectors, top, not recipe.paper, progress)
+        return nearest_pairs(task, vectors, top, not recipe.paper, progress, shortlist(task, anchors, top))
 
     if not len(given):
         return scored_pairs(*np.zeros((3, 0)))

@@ -16,7 +16,7 @@ from linkctl.pipeline.threads import in_parallel
 OUT, IN, MUTUAL = 1, 2, 3
 # Rarer kinds of edge share one code, which bounds the table of how two networks' kinds correspond.
 MOST_KINDS = 1500
-MANY_ACCOUNTS = 200_000
+MANY_ACCOUNTS = 100_000
 
 
 @dataclass(frozen=True, eq=False)

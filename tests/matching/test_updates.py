@@ -7,10 +7,10 @@ import pytest
 from linkctl.model.matching import Task
 from linkctl.model.network import Network
 from linkctl.model.options import UiutdcOptions
-from linkctl.pipeline.communities import local_louvain
+from linkctl.pipeline.communities import local_louvain, nested_cuts
 from linkctl.pipeline.learned.memory import load_memory, save_memory
 from linkctl.pipeline.uiutdc import uiutdc_from
-from tests.matching.tasks import named, noisy_copies
+from tests.matching.tasks import named, noisy_copies, precision_and_recall
 
 OPTIONS = UiutdcOptions(rounds=None)
 TASK, TRUTH = noisy_copies(seeds=120)
@@ -86,3 +86,15 @@ def test_a_large_change_gets_a_full_run(memory):
     matches, fresh = run(memory, fewer)
     assert fresh.drift == 0
     pd.testing.assert_frame_equal(matches.candidates, run(None, fewer)[0].candidates)
+
+
+def test_a_large_task_is_renumbered_and_comes_back_in_its_own_positions(monkeypatch):
+    monkeypatch.setattr("linkctl.pipeline.learned.graph.MANY_ACCOUNTS", 0)
+    task, truth = noisy_copies(profiles=lambda people, side, rng: pd.DataFrame({"town": people % 7}))
+    task = replace(task, rejected=truth[:1].to_numpy())
+    matches, memory = uiutdc_from(None, task, UiutdcOptions(), local_louvain)
+    assert min(precision_and_recall(matches, truth)) > 0.9
+    assert matches.candidates["a"].is_monotonic_increasing
+    assert matches.candidates.merge(truth[:1]).empty
+    assert (matches.communities[0] == nested_cuts(task.a, local_louvain, [24])[24]).all()
+    assert uiutdc_from(memory, task, UiutdcOptions(), local_louvain)[0].links.equals(matches.links)
