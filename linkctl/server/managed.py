@@ -2,13 +2,11 @@
 
 import json
 import os
-import re
 import shutil
-import socket
 import subprocess
 import time
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import contextmanager, suppress
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
@@ -19,10 +17,10 @@ from linkctl.model.connection import Connection
 from linkctl.model.errors import LinkctlError
 from linkctl.model.progress import SILENT, Progress
 from linkctl.server.installation import USERNAME, Installation, write_private
+from linkctl.server.processes import LOOPBACK, ask_to_end, cause, free_ports, has_ended
 
 SERVER_CLASS = "org.neo4j.server.CommunityEntryPoint"
 ADMIN_CLASS = "org.neo4j.cli.AdminTool"
-LOOPBACK = "127.0.0.1"
 PATIENCE_SECONDS = 600  # recovering or checkpointing a large store takes minutes
 POLL_SECONDS = 0.05
 PORT_ATTEMPTS = 3
@@ -80,7 +78,7 @@ class ManagedServer:
                     return connection
                 if "already in use" not in self._console():  # else a port was taken since we chose it
                     break
-            raise self.failure(f"did not start: {_cause(self._console())}")
+            raise self.failure(f"did not start: {cause(self._console())}")
 
     def stop(self) -> bool:
         """Shut the server down, and say whether there was one."""
@@ -92,9 +90,9 @@ class ManagedServer:
                 self.settle_replacement()
                 return False
             with suppress(psutil.NoSuchProcess):
-                process.terminate()
+                ask_to_end(process)
                 deadline = time.monotonic() + PATIENCE_SECONDS
-                while not _has_ended(process):
+                while not has_ended(process):
                     if time.monotonic() > deadline or self.is_out_of_room():  # its last checkpoint would never end
                         process.kill()  # committed work is in the transaction log
                     time.sleep(POLL_SECONDS)
@@ -130,7 +128,7 @@ class ManagedServer:
             java, last = self.files.java_command(progress, brief=True), self._last_launch()
             self.files.configure(last.bolt_port, last.http_port)
             if self._spawn([*java, ADMIN_CLASS, *args], last.bolt_port, last.http_port).wait():
-                raise LinkctlError(f"neo4j-admin failed: {_cause(self._console())}")
+                raise LinkctlError(f"neo4j-admin failed: {cause(self._console())}")
             return self._console()
 
     @contextmanager
@@ -187,7 +185,7 @@ class ManagedServer:
                 stderr=subprocess.STDOUT,
                 # Detached, on POSIX and on Windows, so that Ctrl-C or closing the terminal leaves it running.
                 start_new_session=True,
-                creationflags=getattr(subprocess, "DETACHED_PROCESS", 0),
+                creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
             )
         write_private(self._launch_file, json.dumps(asdict(Launch(process.pid, bolt_port, http_port))))
         return process
@@ -225,28 +223,3 @@ class ManagedServer:
 
     def _console(self) -> str:
         return self.files.console_log.read_text(errors="replace")
-
-
-def free_ports(*preferred: int) -> list[int]:
-    """Distinct loopback ports: each preferred one if it is free, else any."""
-    with ExitStack() as held:
-        ports = []
-        for port in preferred:
-            try:
-                listener = socket.create_server((LOOPBACK, port))
-            except OSError:
-                listener = socket.create_server((LOOPBACK, 0))
-            ports.append(held.enter_context(listener).getsockname()[1])
-        return ports
-
-
-def _has_ended(process: psutil.Process) -> bool:
-    # A container often has nothing that reaps orphans. Java's last threads outlive its first, and hold the store.
-    return not process.is_running() or (process.status() == psutil.STATUS_ZOMBIE and process.num_threads() <= 1)
-
-
-def _cause(output: str) -> str:
-    """The line of Java's output that says most: the innermost cause, else the last line that is no stack frame."""
-    lines = re.findall(r"^(?:Caused by:|Exception in thread \S+) (?:[\w.$]+: )?(.+)", output, re.MULTILINE)
-    lines = lines or re.findall(r"^(?!Run with '--verbose')\S.*", output, re.MULTILINE) or ["it gave no reason"]
-    return lines[-1].strip().rstrip(".") + "."

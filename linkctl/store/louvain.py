@@ -54,9 +54,13 @@ class GdsLouvain:
     @cached_property
     def _gds(self) -> "GraphDataScience":
         from graphdatascience import GraphDataScience
+        from graphdatascience.error.unable_to_connect import UnableToConnectError
 
-        database = self._store.connection.database
-        return GraphDataScience(self._store.driver, aura_ds=False, database=database, arrow=False, show_progress=False)
+        driver, database = self._store.driver, self._store.connection.database
+        try:
+            return GraphDataScience(driver, aura_ds=False, database=database, arrow=False, show_progress=False)
+        except UnableToConnectError as wrapped:  # the store knows what to say about the fault inside
+            raise wrapped.args[0] from None
 
     def prepare(self, names: Sequence[str]) -> None:
         """Load the client now, if any of these networks will need it."""

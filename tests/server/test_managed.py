@@ -13,7 +13,8 @@ from neo4j import GraphDatabase
 from neo4j.exceptions import AuthError
 
 from linkctl.model.errors import InputError, LinkctlError
-from linkctl.server.managed import ManagedServer, free_ports
+from linkctl.server.managed import ManagedServer
+from linkctl.server.processes import free_ports
 from tests.conftest import REPOSITORY
 
 
