@@ -4,6 +4,7 @@ import json
 import os
 import secrets
 import shutil
+import time
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -25,6 +26,13 @@ class Outcome:
     def json(self):
         assert self.exit_code == 0, self.stderr
         return json.loads(self.stdout)
+
+
+def wait_until(condition):
+    deadline = time.monotonic() + 60
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.02)
 
 
 def login_variables(connection):

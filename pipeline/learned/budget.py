@@ -5,13 +5,16 @@ import psutil
 from linkctl.model.errors import LinkctlError
 from linkctl.model.matching import Task
 
-# Measured at the peak of a run, with one copy at work.
-BYTES_PER_ACCOUNT, BYTES_PER_EDGE = 2400, 200
+# A little above what runs on several shapes of graph took, from 10,000 accounts to five million.
+FIXED_BYTES, BYTES_PER_ACCOUNT, BYTES_PER_EDGE, BYTES_PER_PROFILE = 300_000_000, 1700, 250, 1000
 
 
 def memory_needed(task: Task) -> int:
+    """Beyond the networks themselves."""
     networks = task.a, task.b
-    return sum(BYTES_PER_ACCOUNT * network.size + BYTES_PER_EDGE * len(network.source) for network in networks)
+    profiles = sum(each.size for each in networks if not each.profiles.empty)
+    graphs = sum(BYTES_PER_ACCOUNT * each.size + BYTES_PER_EDGE * len(each.source) for each in networks)
+    return FIXED_BYTES + graphs + BYTES_PER_PROFILE * profiles
 
 
 def check_memory(task: Task) -> None:

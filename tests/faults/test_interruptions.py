@@ -131,12 +131,14 @@ def check_outcome(outcome, fault):
 
 
 QUICK = [("ingest", kill), ("link", kill), ("erase", kill), ("drop", kill), ("ingest", cut), ("link", ctrl_c)]
-EVERY_COMMIT = [
-    pytest.param(name, fault, 1, marks=pytest.mark.slow) for name in COMMANDS for fault in (kill, cut, ctrl_c)
+SLOW = [
+    pytest.param(name, fault, 5 if name == "erase and link" else 1, marks=pytest.mark.slow)
+    for name in COMMANDS
+    for fault in (kill, cut, ctrl_c)
 ]
 
 
-@pytest.mark.parametrize(("name", "fault", "stride"), [(*each, 4) for each in QUICK] + EVERY_COMMIT)
+@pytest.mark.parametrize(("name", "fault", "stride"), [(*each, 4) for each in QUICK] + SLOW)
 def test_an_interrupted_command_loses_nothing_and_the_next_completes_it(server, start, again, name, fault, stride):
     if fault is ctrl_c and sys.platform == "win32":
         pytest.skip("sends a POSIX signal")

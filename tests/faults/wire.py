@@ -24,6 +24,9 @@ class Wire:
         return self
 
     def __exit__(self, *_):
+        self.close()
+
+    def close(self):
         self._sockets.append(self._listener)
         self.cut()
 

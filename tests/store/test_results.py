@@ -1,5 +1,4 @@
 import numpy as np
-import pytest
 
 from linkctl.api.export import export
 from linkctl.api.status import status
@@ -135,7 +134,6 @@ def test_uiutdc_records_its_run_and_leaves_no_projection_of_ours(workspace, cyph
     assert cypher("MATCH (a:Account) RETURN count(a.linkctl_community) AS placed") == [{"placed": 12}]
 
 
-@pytest.mark.slow
 def test_a_server_without_gds_links_with_local_communities_and_says_so(run_cli, tmp_path):
     from linkctl.api.workspace import Workspace
 

@@ -4,7 +4,6 @@ import signal
 import socket
 import subprocess
 import sys
-import time
 from contextlib import contextmanager
 from functools import partial
 
@@ -18,16 +17,10 @@ from linkctl.api.workspace import Workspace
 from linkctl.model.errors import InputError, LinkctlError
 from linkctl.store.database import Store
 from linkctl.store.networks import read_network
+from tests.conftest import wait_until
 from tests.store.helpers import LEFT, RIGHT, SEEDS, contents, load, load_pair, network, rows, save
 
 LINKCTL = [sys.executable, "-c", "from linkctl.cli.main import main; main()"]
-
-
-def wait_until(condition):
-    deadline = time.monotonic() + 60
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.02)
 
 
 @pytest.fixture
@@ -66,21 +59,6 @@ def test_an_interrupted_load_is_marked_and_the_next_completes_it(workspace, cut_
     with workspace.store() as store:
         task = read_task(store)
     assert (contents(task.a), contents(task.b), len(task.seeds)) == (contents(left), contents(right), 4)
-
-
-@pytest.mark.slow
-def test_a_killed_ingest_leaves_no_lock_and_the_next_completes_it(cli, cypher, tmp_path):
-    (tmp_path / "chain.csv").write_text("source,target\n" + "".join(f"{n},{n + 1}\n" for n in range(100_000)))
-
-    def edges():
-        return cypher("MATCH ()-[edge:FOLLOWS]->() RETURN count(edge) AS edges")[0]["edges"]
-
-    with subprocess.Popen([*LINKCTL, "ingest", "chain.csv"]) as first:
-        wait_until(edges)
-        first.kill()
-    assert cli("status", "--json").json()["networks"][0]["state"] == "loading"
-    assert cli("ingest", "chain.csv").exit_code == 0
-    assert edges() == 100_000
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="sends a POSIX signal")
@@ -175,6 +153,7 @@ def test_a_server_that_cannot_be_used_gets_one_line_without_the_password(connect
             ({"password": "wrong-secret"}, "Check NEO4J_USERNAME and NEO4J_PASSWORD"),
             ({"database": "absent"}, "no database named 'absent'"),
             ({"uri": f"bolt://127.0.0.1:{silent.getsockname()[1]}"}, "Cannot reach Neo4j"),
+            ({"uri": connection.uri + "?password=wrong-secret"}, "NEO4J_URI must look like"),
             ({"uri": connection.uri.replace("://", "://neo4j:wrong-secret@")}, "NEO4J_URI must look like"),
         ]:
             with pytest.raises(LinkctlError, match=cause) as refusal:
