@@ -6,6 +6,9 @@ import scipy.sparse as sp
 
 from linkctl.model.matching import Task
 
+# Two candidates are too close to call when the weaker has this share of the stronger's score.
+NEAR_TIE = 0.8
+
 
 def pair_keys(a: np.ndarray | pd.Series, b: np.ndarray | pd.Series) -> np.ndarray:
     """One integer for each pair, which sorts by a and then b."""
@@ -65,3 +68,12 @@ def links_above(pairs: pd.DataFrame, threshold: float) -> pd.DataFrame:
     """The one-to-one links (a, b, probability) among the pairs that score at least `threshold`."""
     links = best_first(pairs.loc[pairs["score"] >= threshold, ["a", "b", "score"]])
     return links.rename(columns={"score": "probability"})
+
+
+def with_ambiguity(pairs: pd.DataFrame) -> pd.DataFrame:
+    """Mark the pairs that share an account's first place, or nearly."""
+    ambiguous = np.zeros(len(pairs), bool)
+    for side in "ab":
+        near_best = pairs["score"] >= NEAR_TIE * pairs.groupby(side)["score"].transform("max")
+        ambiguous |= near_best & (near_best.groupby(pairs[side]).transform("sum") > 1)
+    return pairs.assign(ambiguous=ambiguous)

@@ -6,8 +6,6 @@ import pandas as pd
 from linkctl.pipeline.learned.contest import Contest, describe, feature_names, pair_blocks
 from linkctl.pipeline.threads import in_parallel
 
-# Two candidates are too close to call when the weaker has this share of the stronger's score.
-NEAR_TIE = 0.8
 ORDINARY_SAMPLE = 4096
 
 
@@ -36,12 +34,3 @@ class Scales:
             excess = self.scorer.project(features[rows] - self.ordinary[rows], first=rows[0])
             evidence[f"evidence_{kind}"] = (whole - self.scorer.finish(projected - excess)).round(2)
         return pd.DataFrame(evidence)
-
-
-def with_ambiguity(pairs: pd.DataFrame) -> pd.DataFrame:
-    """Mark the pairs that share an account's first place, or nearly."""
-    ambiguous = np.zeros(len(pairs), bool)
-    for side in "ab":
-        near_best = pairs["score"] >= NEAR_TIE * pairs.groupby(side)["score"].transform("max")
-        ambiguous |= near_best & (near_best.groupby(pairs[side]).transform("sum") > 1)
-    return pairs.assign(ambiguous=ambiguous)

@@ -8,11 +8,10 @@ import scipy.sparse as sp
 
 from linkctl.model.matching import Task
 from linkctl.model.options import UiutdcOptions
-from linkctl.pipeline.learned.explanation import with_ambiguity
 from linkctl.pipeline.profiles.anchors import unique_agreements
 from linkctl.pipeline.profiles.columns import shared_columns
 from linkctl.pipeline.profiles.evidence import ProfileEvidence
-from linkctl.pipeline.ranking import links_above, matrix_pairs, open_pairs, scored_pairs, top_candidates
+from linkctl.pipeline.ranking import links_above, matrix_pairs, open_pairs, scored_pairs, top_candidates, with_ambiguity
 
 
 class Setting:

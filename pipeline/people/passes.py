@@ -11,10 +11,9 @@ from linkctl.model.matching import Estimate, Matches, Task
 from linkctl.model.network import Network
 from linkctl.model.options import UiutdcOptions
 from linkctl.model.progress import SILENT, Progress
-from linkctl.pipeline.learned.explanation import with_ambiguity
 from linkctl.pipeline.people.grouping import group
 from linkctl.pipeline.people.union import Union, unite
-from linkctl.pipeline.ranking import links_above, open_pairs, top_candidates
+from linkctl.pipeline.ranking import links_above, open_pairs, top_candidates, with_ambiguity
 
 Pair = tuple[str, str]  # two networks, in name order
 PLAUSIBLE = 0.3  # accounts share a node of a union from this probability on
