@@ -4,7 +4,6 @@ from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
-from scipy.stats import binomtest
 
 from linkctl.model.findings import Check, Findings, StoredRun
 from linkctl.model.matching import Task
@@ -12,6 +11,7 @@ from linkctl.model.network import Network
 from linkctl.pipeline import metrics
 from linkctl.pipeline.analyses import degree_agreement, degrees, neighbourhood_overlap
 from linkctl.pipeline.evaluation import Trial, summarise
+from linkctl.pipeline.metrics import wilson_interval
 
 CURVE_POINTS = 300
 FEWEST_ON_CURVE = 10  # the precision of fewer links is noise
@@ -43,11 +43,6 @@ def collect_findings(
         degree_agreement=degree_agreement(task.a, task.b, known),
         overlap=neighbourhood_overlap(task.a, task.b, known),
     )
-
-
-def wilson_interval(right: int, total: int) -> tuple[float, float]:
-    low, high = binomtest(right, total).proportion_ci(method="wilson")
-    return float(low), float(high)
 
 
 def _judged(trials: Sequence[Trial], table: str) -> pd.DataFrame:

@@ -88,3 +88,10 @@ def link_scores(links: pd.DataFrame, truth: pd.DataFrame) -> dict[str, float]:
 
 def score(candidates: pd.DataFrame, links: pd.DataFrame, seeds: pd.DataFrame, truth: pd.DataFrame) -> dict[str, float]:
     return ranking_scores(free_pairs(candidates, seeds), truth) | link_scores(free_pairs(links, seeds), truth)
+
+
+def wilson_interval(right: float, total: float) -> tuple[float, float]:
+    """At 95%. Unlike scipy's, it takes weighted counts."""
+    z = 1.96
+    middle, spread = right + z**2 / 2, z * np.sqrt(right * (total - right) / max(total, 1e-9) + z**2 / 4)
+    return float(max(middle - spread, 0) / (total + z**2)), float(min((middle + spread) / (total + z**2), 1))

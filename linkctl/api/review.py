@@ -17,7 +17,7 @@ from linkctl.api.workspace import Workspace
 from linkctl.model.errors import InputError
 from linkctl.model.explanation import AccountRef, PairExplanation
 from linkctl.model.progress import SILENT, Progress
-from linkctl.pipeline.findings import wilson_interval
+from linkctl.pipeline.metrics import wilson_interval
 from linkctl.pipeline.questions import POOL, SURE, in_order
 from linkctl.store.lookup import Lookup
 from linkctl.store.registry import whole_network

@@ -48,6 +48,7 @@ def dump(server: ManagedServer, file: Path, progress: Progress) -> None:
 
 
 def load_dump(new: ManagedServer, file: Path, progress: Progress) -> None:
+    new.files.java_command(progress)  # first, so that a failed download is not blamed on the file
     shutil.copyfile(file, new.files.root / DUMP_NAME)
     try:
         new.admin("database", "load", Connection.database, f"--from-path={new.files.root}", progress=progress)

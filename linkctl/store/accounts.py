@@ -51,9 +51,8 @@ def read_accounts(store: Store, info: NetworkInfo, columns: Iterable[str] = ()) 
     titles = list(columns)
     keys = [property_for(title) for title in titles]
     found: dict[str, list] = {"node": [], "id": [], "profile": []}
-    for batch in batches(
-        account_nodes(store, info), rows=rows_per_batch(len(keys), info.profile_length if keys else 0)
-    ):
+    rows = rows_per_batch(len(keys), info.profile_length if keys else 0)
+    for batch in batches(account_nodes(store, info), rows=rows):
         for name, values in store.read(statement("accounts/read"), keys=keys, **as_lists(batch))[0].items():
             found[name] += values
     ids, order = pd.Index(found["id"], dtype="str").sort_values(return_indexer=True)

@@ -2,6 +2,7 @@
 
 import logging
 import re
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
@@ -37,8 +38,11 @@ def _is_disconnection(error: BaseException) -> bool:
     return isinstance(error, faults.ServiceUnavailable | faults.SessionExpired)
 
 
-def _follows_ctrl_c(error: BaseException | None) -> bool:
-    return error is not None and (isinstance(error, KeyboardInterrupt) or _follows_ctrl_c(error.__context__))
+def _follows_ctrl_c(error: BaseException | None, since: BaseException | None) -> bool:
+    """`since` is what the caller was handling already, which may itself be a Ctrl-C."""
+    if error is None or error is since:
+        return False
+    return isinstance(error, KeyboardInterrupt) or _follows_ctrl_c(error.__context__, since)
 
 
 def _is_unfit(error: BaseException) -> bool:
@@ -66,10 +70,11 @@ class Store:
             # In a cluster, this makes a read wait for our own earlier writes.
             bookmark_manager=self.driver.execute_query_bookmark_manager,
         )
+        handling = sys.exception()
         try:
             yield session
         except Exception as error:
-            if _follows_ctrl_c(error):  # the driver can trip over a message that was half read
+            if _follows_ctrl_c(error, handling):  # the driver can trip over a message that was half read
                 raise KeyboardInterrupt from None
             session.close()
             raise

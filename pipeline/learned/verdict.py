@@ -6,6 +6,7 @@ import pandas as pd
 from linkctl.model.matching import Estimate, Task
 from linkctl.pipeline.learned.learner import FEWEST_SEEDS, Learner
 from linkctl.pipeline.learned.overlap import partnered_accounts
+from linkctl.pipeline.metrics import wilson_interval
 
 NO_SUPPORT = 0.001
 # A seed is judged against this many seeds of about its degree.
@@ -58,9 +59,7 @@ def _observed_interval(learner: Learner, threshold: float) -> tuple[float, float
         # Each seed stands in two exams.
         right += (passed & exam.recovered).sum() / 2
         linked += (passed.sum() + decoy_weight[exam.decoy_chance >= threshold].sum()) / 2
-    z = 1.96
-    spread = z * np.sqrt(right * (linked - right) / max(linked, 1e-9) + z**2 / 4)
-    return float((right + z**2 / 2 - spread) / (linked + z**2)), float((right + z**2 / 2 + spread) / (linked + z**2))
+    return wilson_interval(right, linked)
 
 
 def suspect_seeds(learner: Learner) -> np.ndarray:

@@ -3,6 +3,7 @@ import runpy
 import numpy as np
 import pandas as pd
 import pytest
+from scipy.stats import binomtest
 
 from linkctl.pipeline import metrics
 
@@ -40,3 +41,9 @@ def test_it_agrees_with_the_independent_scorer(shared, tmp_path, draw):
     theirs = runpy.run_path(str(shared / "bench" / "score.py"))["score"](tmp_path, "candidates.csv", "links.csv")
     ours = metrics.score(candidates, links, seeds, truth)
     assert {name: ours[name] for name in ours if name != "hits@100"} == pytest.approx(theirs, abs=5.1e-5)
+
+
+@pytest.mark.parametrize(("right", "total"), [(0, 1), (7, 9), (40, 40)])
+def test_the_interval_is_wilson_s(right, total):
+    expected = binomtest(right, total).proportion_ci(method="wilson")
+    assert metrics.wilson_interval(right, total) == pytest.approx(expected, abs=1e-4)

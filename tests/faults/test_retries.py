@@ -3,7 +3,7 @@
 import pytest
 from neo4j.exceptions import ClientError, DriverError
 
-from linkctl import LinkctlError, Workspace
+from linkctl import InputError, LinkctlError, Workspace, query
 from linkctl.store.background import in_background
 from linkctl.store.database import Store
 from tests.conftest import wait_until
@@ -55,3 +55,11 @@ def test_a_write_that_loses_a_deadlock_is_repeated(workspace, driver, cypher, pa
         ours.result()
     assert pauses
     assert cypher("MATCH (note:Note) WHERE note.n < 2 RETURN note.edits AS edits") == [{"edits": 2}] * 2
+
+
+def test_a_mistake_made_while_handling_ctrl_c_is_still_a_mistake(workspace):
+    try:
+        raise KeyboardInterrupt
+    except KeyboardInterrupt:
+        with pytest.raises(InputError):
+            query("MATCH (", workspace=workspace)
