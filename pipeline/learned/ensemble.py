@@ -10,6 +10,8 @@ from linkctl.pipeline.learned.scorer import Lessons, fit_stretch, log_odds_of
 # What one unit of disagreement adds to the slope and to the log odds.
 SLOPE, SHIFT = 0.8, 2.6
 MOST_DISAGREEMENT = 0.35
+# The scorer has trained on the hidden seeds, so they flatter it: by 0.4 to 1 in log odds on three large tasks.
+FLATTERY = 0.5
 
 
 def average(copies: list[Copy]) -> sp.csr_array:
@@ -40,7 +42,7 @@ def tempered(probabilities: sp.csr_array, first_choices: Lessons) -> sp.csr_arra
     pairs = probabilities.tocoo()
     slope, shift = fit_stretch(first_choices, first_choices.features[0])
     log_odds = log_odds_of(pairs.data)
-    pairs.data = expit(np.minimum(log_odds, slope * log_odds + shift))
+    pairs.data = expit(np.minimum(log_odds, slope * log_odds + shift) - FLATTERY)
     return at_most_one(pairs)
 
 

@@ -119,3 +119,11 @@ def test_the_published_method_links_by_shared_seeds_and_claims_no_probability():
     assert recall > 0.5
     assert matches.links["probability"].isna().all()
     assert matches.rounds[-1].communities == 2
+
+
+def test_probabilities_hold_when_one_copy_is_enough(monkeypatch):
+    monkeypatch.setattr("linkctl.pipeline.learned.learner.ENOUGH_HIDDEN", 200)
+    task, truth = noisy_copies(8000, shared=7000, seeds=800, keep=0.6, degree=7)
+    matches = uiutdc(task, UiutdcOptions(top=1))
+    assert len(matches.links) > 500
+    assert precision_and_recall(matches, truth)[0] > matches.estimate.precision - 0.015
