@@ -38,11 +38,19 @@ def _is_disconnection(error: BaseException) -> bool:
     return isinstance(error, faults.ServiceUnavailable | faults.SessionExpired)
 
 
-def _follows_ctrl_c(error: BaseException | None, since: BaseException | None) -> bool:
-    """`since` is what the caller was handling already, which may itself be a Ctrl-C."""
-    if error is None or error is since:
-        return False
-    return isinstance(error, KeyboardInterrupt) or _follows_ctrl_c(error.__context__, since)
+@contextmanager
+def honouring_ctrl_c() -> Iterator[None]:
+    """After Ctrl-C the driver can trip over a message that was half read, and raise that instead."""
+    handled_before = sys.exception()
+    try:
+        yield
+    except Exception as error:
+        earlier = error.__context__
+        while earlier is not None and earlier is not handled_before:
+            if isinstance(earlier, KeyboardInterrupt):
+                raise KeyboardInterrupt from None
+            earlier = earlier.__context__
+        raise
 
 
 def _is_unfit(error: BaseException) -> bool:
@@ -70,12 +78,10 @@ class Store:
             # In a cluster, this makes a read wait for our own earlier writes.
             bookmark_manager=self.driver.execute_query_bookmark_manager,
         )
-        handling = sys.exception()
         try:
-            yield session
-        except Exception as error:
-            if _follows_ctrl_c(error, handling):  # the driver can trip over a message that was half read
-                raise KeyboardInterrupt from None
+            with honouring_ctrl_c():
+                yield session
+        except Exception:
             session.close()
             raise
         session.close()
@@ -114,8 +120,9 @@ def open_store(connection: Connection) -> Iterator[Store]:
     with _driver(connection) as driver:
         store = Store(driver, connection)
         try:
-            _check_format(store)
-            yield store
+            with honouring_ctrl_c():
+                _check_format(store)
+                yield store
         except (faults.Neo4jError, faults.DriverError) as error:
             kind = UnfitError if _is_unfit(error) else LinkctlError
             raise kind(_explain(error, connection)) from error

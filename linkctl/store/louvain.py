@@ -19,7 +19,7 @@ from neo4j import exceptions as faults
 from linkctl.cypher import statement
 from linkctl.model.network import Network
 from linkctl.store.background import in_background
-from linkctl.store.database import Row, Store
+from linkctl.store.database import Row, Store, honouring_ctrl_c
 from linkctl.store.networks import digest
 
 if TYPE_CHECKING:
@@ -58,7 +58,8 @@ class GdsLouvain:
 
         driver, database = self._store.driver, self._store.connection.database
         try:
-            return GraphDataScience(driver, aura_ds=False, database=database, arrow=False, show_progress=False)
+            with honouring_ctrl_c():
+                return GraphDataScience(driver, aura_ds=False, database=database, arrow=False, show_progress=False)
         except UnableToConnectError as wrapped:  # the store knows what to say about the fault inside
             raise wrapped.args[0] from None
 

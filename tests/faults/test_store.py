@@ -120,9 +120,9 @@ def test_an_interrupted_drop_is_marked_and_the_next_completes_it(workspace, cut_
 
 
 def test_a_second_writer_is_refused_and_a_reader_is_not(workspace, monkeypatch):
-    monkeypatch.setattr("linkctl.store.lease.WAIT_SECONDS", 0.1)
     load(workspace, network("left", LEFT))
     with workspace.store(write=True):
+        monkeypatch.setattr("linkctl.store.lease.WAIT_SECONDS", 0.1)
         with workspace.store() as reader:
             assert read_network(reader, "left").size == 6
         with pytest.raises(LinkctlError, match="Another linkctl command is writing"):

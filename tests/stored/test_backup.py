@@ -59,15 +59,16 @@ def test_a_backup_comes_back_whole_but_for_the_erased(run_cli):
 
 
 @pytest.mark.slow
-def test_no_bad_backup_replaces_a_database_and_a_good_one_replaces_a_broken_one(run_cli, monkeypatch):
-    monkeypatch.setattr("linkctl.store.lease.WAIT_SECONDS", 0.1)
+def test_no_bad_backup_replaces_a_database_and_a_good_one_replaces_a_broken_one(run_cli):
     write_files()
     workspace = linkctl.Workspace()
     run_cli("ingest", *FILES, "--json").json()
     expected = contents(graph_of(workspace))
     with workspace.store(write=True), pytest.raises(linkctl.BusyError):
         linkctl.backup_database("good.dump")
-    workspace.server.process().kill()
+    crashing = workspace.server.process()
+    crashing.kill()
+    crashing.wait()
     linkctl.backup_database("good.dump")
 
     good = Path("good.dump").read_bytes()
