@@ -1,7 +1,5 @@
 """The entry point: finds the commands, and turns errors into one message and an exit code."""
 
-import atexit
-import gc
 import importlib
 import pkgutil
 import sys
@@ -53,7 +51,6 @@ def build_app() -> typer.Typer:
 
 def main() -> None:
     """Typer itself ends quietly on Ctrl-C (130) and on a closed pipe."""
-    atexit.register(gc.freeze)  # or Python's last collection walks every loaded library
     try:
         build_app()()
     except (LinkctlError, OSError) as error:
