@@ -15,6 +15,13 @@ def pair_keys(a: np.ndarray | pd.Series, b: np.ndarray | pd.Series) -> np.ndarra
     return np.asarray(a, np.int64) << 32 | np.asarray(b, np.int64)
 
 
+def distinct_keys(parts: list[np.ndarray]) -> np.ndarray:
+    """The pair keys in any of the parts, sorted and once each."""
+    keys = np.concatenate(parts)
+    keys.sort()
+    return keys[np.diff(keys, prepend=-1) > 0]
+
+
 def scored_pairs(a: np.ndarray, b: np.ndarray, score: np.ndarray) -> pd.DataFrame:
     return pd.DataFrame({"a": a.astype(np.int64), "b": b.astype(np.int64), "score": score.astype(np.float64)})
 

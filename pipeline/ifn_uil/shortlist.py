@@ -6,7 +6,7 @@ from sparse_dot_topn import sp_matmul_topn
 
 from linkctl.model.matching import Task
 from linkctl.model.network import Network
-from linkctl.pipeline.ranking import pair_keys
+from linkctl.pipeline.ranking import distinct_keys, pair_keys
 from linkctl.pipeline.threads import in_parallel
 
 MOST_PAIRS = 2**27  # up to this many, all are scored
@@ -27,8 +27,7 @@ def shortlist(task: Task, anchors: np.ndarray, top: int) -> np.ndarray | None:
         accounts = sp_matmul_topn(near[side], near[1 - side].T.tocsr(), max(each, top)).nonzero()
         return pair_keys(accounts[side], accounts[1 - side])
 
-    keys = np.sort(np.concatenate(in_parallel(best, (0, 1))))
-    return np.column_stack(np.divmod(keys[np.diff(keys, prepend=-1) > 0], 2**32))
+    return np.column_stack(np.divmod(distinct_keys(in_parallel(best, (0, 1))), 2**32))
 
 
 def _anchors_near(network: Network, anchors: np.ndarray, seeds: np.ndarray, most: int) -> sp.csr_matrix:

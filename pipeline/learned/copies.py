@@ -9,7 +9,7 @@ from linkctl.pipeline.learned.exam import Exam, examine
 from linkctl.pipeline.learned.graph import Graph
 from linkctl.pipeline.learned.view import View
 from linkctl.pipeline.profiles.evidence import ProfileEvidence
-from linkctl.pipeline.ranking import pair_keys
+from linkctl.pipeline.ranking import distinct_keys, pair_keys
 from linkctl.pipeline.threads import in_parallel
 
 # Added to the log odds, and multiplying them, while beliefs spread.
@@ -49,9 +49,8 @@ class Copy:
 
     def open_pairs(self, proposed: list[tuple[np.ndarray, np.ndarray]]) -> tuple[np.ndarray, np.ndarray]:
         """Sorted, once each, and without rejected pairs or known accounts."""
-        keys = np.concatenate([pair_keys(i, j) for i, j in proposed])
-        keys.sort()
-        keys = keys[(np.diff(keys, prepend=-1) > 0) & ~np.isin(keys, self.rejected)]
+        keys = distinct_keys([pair_keys(i, j) for i, j in proposed])
+        keys = keys[~np.isin(keys, self.rejected)]
         i, j = (keys >> 32).astype(np.int32), keys.astype(np.int32)
         free = self.free[0][i] & self.free[1][j]
         return i[free], j[free]
