@@ -1,0 +1,1 @@
+CREATE (:LinkctlPending {cause: $cause})

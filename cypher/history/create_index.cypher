@@ -1,0 +1,1 @@
+CREATE INDEX `<Index>` IF NOT EXISTS FOR (entry:LinkctlHistory) ON (entry.`<Key>`)

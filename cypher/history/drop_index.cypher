@@ -1,0 +1,1 @@
+DROP INDEX `<Index>` IF EXISTS

@@ -1,0 +1,2 @@
+MATCH (entry:LinkctlReason)
+RETURN DISTINCT entry.reason AS reason

@@ -1,0 +1,3 @@
+MATCH (entry:LinkctlHistory)
+WHERE entry.at >= $since
+RETURN [key IN $keys | entry[key]] AS values
