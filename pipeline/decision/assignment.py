@@ -7,6 +7,7 @@ import pandas as pd
 import scipy.sparse as sp
 
 from linkctl.model.matching import Task
+from linkctl.pipeline.decision.ranking import places
 
 # Two candidates are too close to call when the weaker has this share of the stronger's score.
 NEAR_TIE = 0.8
@@ -25,8 +26,14 @@ def distinct_keys(parts: list[np.ndarray]) -> np.ndarray:
     return keys[np.diff(keys, prepend=-1) > 0]
 
 
+def among(keys: np.ndarray, others: np.ndarray) -> np.ndarray:
+    """`np.isin`, by hashing, which is several times as fast on pair keys."""
+    return pd.Index(keys, copy=False).isin(others)
+
+
 def scored_pairs(a: np.ndarray, b: np.ndarray, score: np.ndarray) -> pd.DataFrame:
-    return pd.DataFrame({"a": a.astype(np.int64), "b": b.astype(np.int64), "score": score.astype(np.float64)})
+    columns = {"a": a.astype(np.int64), "b": b.astype(np.int64), "score": score.astype(np.float64)}
+    return pd.DataFrame(columns, copy=False)
 
 
 def matrix_pairs(matrix: sp.sparray, least: float = 0) -> pd.DataFrame:
@@ -39,16 +46,23 @@ def pairs_matrix(pairs: pd.DataFrame, shape: tuple[int, int]) -> sp.csr_array:
     return sp.csr_array((pairs["score"].to_numpy(), (pairs["a"].to_numpy(), pairs["b"].to_numpy())), shape)
 
 
+def sorted_pairs(pairs: pd.DataFrame) -> pd.DataFrame:
+    """By a and then b. A table that is in that order already is not copied."""
+    keys = pair_keys(pairs["a"], pairs["b"])
+    is_sorted = (keys[1:] >= keys[:-1]).all()
+    return (pairs if is_sorted else pairs.take(np.argsort(keys, kind="stable"))).reset_index(drop=True)
+
+
 def open_pairs(pairs: pd.DataFrame, task: Task, several: Sequence[bool] = (False, False)) -> pd.DataFrame:
     """Leave out the known pairs, and those that would give a seed's account a second partner.
 
     `several` says, for a and for b, whether a person may have more than one account there.
     """
-    closed = np.isin(pair_keys(pairs["a"], pairs["b"]), pair_keys(*np.r_[task.rejected, task.seeds].T))
+    closed = among(pair_keys(pairs["a"], pairs["b"]), pair_keys(*np.r_[task.rejected, task.seeds].T))
     for side, accounts, allowed in zip("ab", task.seeds.T, several[::-1], strict=True):
         if not allowed:
             closed |= pairs[side].isin(accounts).to_numpy()
-    return pairs[~closed]
+    return pairs[~closed] if closed.any() else pairs
 
 
 def one_to_one(pairs: pd.DataFrame) -> np.ndarray:
@@ -58,24 +72,31 @@ def one_to_one(pairs: pd.DataFrame) -> np.ndarray:
 
 def ranks(owner: np.ndarray, score: np.ndarray) -> np.ndarray:
     """Each candidate's place in its owner's list, from 0."""
-    order = np.lexsort([-score, owner])
-    rank = np.empty(len(order), np.int64)
-    rank[order] = np.arange(len(order)) - np.searchsorted(owner[order], owner[order])
-    return rank
+    return places(owner, score, np.arange(len(owner)))[0]
+
+
+def is_top(a: np.ndarray, b: np.ndarray, score: np.ndarray, top: int) -> np.ndarray:
+    """Which pairs are among the `top` best of either of their accounts."""
+    return (places(a, score, b)[0] < top) | (places(b, score, a)[0] < top)
 
 
 def top_candidates(pairs: pd.DataFrame, top: int, links: pd.DataFrame | None = None) -> pd.DataFrame:
     """Each account's `top` best pairs, on both sides, with their `rank`. A linked pair is always among them."""
-    keys = pair_keys(pairs["a"], pairs["b"])
-    order = np.argsort(keys, kind="stable")
-    order = order[np.argsort(-pairs["score"].to_numpy()[order], kind="stable")]
-    kept = np.zeros(len(pairs), bool) if links is None else np.isin(keys, pair_keys(links["a"], links["b"]))
-    for side in "ab":
-        accounts = pd.Series(pairs[side].to_numpy()[order])
-        kept[order] |= accounts.groupby(accounts, sort=False).cumcount().to_numpy() < top
-    pairs = pairs[kept]
-    ranks = [pairs.groupby(side)["score"].rank(method="min", ascending=False) for side in "ab"]
-    return pairs.assign(rank=np.minimum(*ranks).astype(np.int64)).sort_values(["a", "rank", "b"], ignore_index=True)
+    a, b, score = pair_arrays(pairs)
+    kept = is_top(a, b, score, top)
+    if links is not None:
+        kept[~kept] = among(pair_keys(a[~kept], b[~kept]), pair_keys(links["a"], links["b"]))
+    a, b, score = a[kept], b[kept], score[kept]
+    rank = np.minimum(places(a, score, b)[1], places(b, score, a)[1]) + 1
+    del score  # the table may take gigabytes
+    order = np.empty(len(a), np.int32)
+    order[np.r_[0, np.bincount(a).cumsum()][a] + places(a, -rank, b)[0]] = np.arange(len(a), dtype=np.int32)
+    del a, b
+    return pairs.take(np.flatnonzero(kept)[order]).reset_index(drop=True).assign(rank=rank[order].astype(np.int64))
+
+
+def pair_arrays(pairs: pd.DataFrame) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    return pairs["a"].to_numpy(np.int64), pairs["b"].to_numpy(np.int64), pairs["score"].to_numpy(np.float64)
 
 
 def mutual_best(pairs: pd.DataFrame) -> pd.DataFrame:
@@ -103,8 +124,17 @@ def links_above(pairs: pd.DataFrame, threshold: float) -> pd.DataFrame:
 
 def with_ambiguity(pairs: pd.DataFrame) -> pd.DataFrame:
     """Mark the pairs that share an account's first place, or nearly."""
+    *sides, score = pair_arrays(pairs)
     ambiguous = np.zeros(len(pairs), bool)
-    for side in "ab":
-        near_best = pairs["score"] >= NEAR_TIE * pairs.groupby(side)["score"].transform("max")
-        ambiguous |= near_best & (near_best.groupby(pairs[side]).transform("sum") > 1)
-    return pairs.assign(ambiguous=ambiguous & (pairs["score"] <= BOTH_PROBABLE))
+    for accounts in sides:
+        best = highest(accounts, score, accounts.max(initial=0) + 1, least=-np.inf)
+        near_best = score >= (NEAR_TIE * best)[accounts]
+        ambiguous |= near_best & (np.bincount(accounts[near_best], minlength=len(best)) > 1)[accounts]
+    return pairs.assign(ambiguous=ambiguous & (score <= BOTH_PROBABLE))
+
+
+def highest(owner: np.ndarray, score: np.ndarray, size: int, least: float = 0) -> np.ndarray:
+    """Each owner's best score."""
+    best = np.full(size, least, score.dtype)
+    np.maximum.at(best, owner, score)
+    return best

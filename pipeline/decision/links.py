@@ -5,7 +5,17 @@ import pandas as pd
 
 from linkctl.model.matching import Estimate, Matches, Scores, Task
 from linkctl.model.options import UiutdcOptions
-from linkctl.pipeline.decision.assignment import links_above, mutual_best, top_candidates, with_ambiguity
+from linkctl.pipeline.decision.assignment import (
+    among,
+    is_top,
+    links_above,
+    mutual_best,
+    pair_arrays,
+    pair_keys,
+    sorted_pairs,
+    top_candidates,
+    with_ambiguity,
+)
 from linkctl.pipeline.evaluation.metrics import pairs_frame, wilson_interval
 from linkctl.pipeline.settings import SETTINGS
 
@@ -17,8 +27,7 @@ def decide(task: Task, scores: Scores, options: UiutdcOptions, links: pd.DataFra
     links = choose_links(scores, options.threshold) if links is None else links
     candidates = scores.pairs
     if scores.links is None:
-        # One more than is asked for shows whether the last has a twin.
-        candidates = with_ambiguity(top_candidates(candidates, options.top + 1, links))
+        candidates = with_ambiguity(candidates)
     # A link that no round made comes from an update, another network or a lower threshold.
     links = links.merge(scores.first_round, how="left").fillna({"round": len(scores.rounds) + 1})
     notes = scores.notes
@@ -37,11 +46,13 @@ def decide(task: Task, scores: Scores, options: UiutdcOptions, links: pd.DataFra
 
 
 def worth_keeping(pairs: pd.DataFrame, options: UiutdcOptions) -> pd.DataFrame:
-    """All that `decide` needs, at this threshold or at any other that is not tiny. Sorted by a."""
-    likely = pairs[pairs["score"] >= SETTINGS.smallest_belief]
+    """All that `decide` needs, at this threshold or at any other that is not tiny. Sorted by a and b."""
+    a, b, score = pair_arrays(pairs)
+    kept = is_top(a, b, score, options.top + 1) | (score >= SETTINGS.smallest_belief)
     if options.threshold < SETTINGS.smallest_belief:
-        likely = pd.concat([likely, links_above(pairs, options.threshold)])
-    return top_candidates(pairs, options.top + 1, likely).drop(columns="rank")
+        links = links_above(pairs, options.threshold)
+        kept |= among(pair_keys(a, b), pair_keys(links["a"], links["b"]))
+    return sorted_pairs(pairs if kept.all() else pairs[kept])
 
 
 def probable(scores: Scores) -> pd.DataFrame:

@@ -8,7 +8,7 @@ from scipy.special import expit
 
 from linkctl.model.matching import Scores, Task, Validation
 from linkctl.model.options import UiutdcOptions
-from linkctl.pipeline.decision.assignment import open_pairs, pair_keys, scored_pairs
+from linkctl.pipeline.decision.assignment import open_pairs, pair_keys, scored_pairs, sorted_pairs
 from linkctl.pipeline.decision.links import worth_keeping
 from linkctl.pipeline.learning.scorer import log_odds_of
 from linkctl.pipeline.prepared_task import PreparedTask
@@ -126,17 +126,18 @@ def _finished(scores: Scores, profiles: Profiles, options: UiutdcOptions) -> Sco
         )
     inside = {}
     for side, network in enumerate([] if task.is_inside else task.networks):
-        own = task.inside(side)
-        found = _open(profiles.between(side, side), own, options)
+        own, found = task.inside(side), profiles.between(side, side)
         if network.name in options.duplicates:
-            inside[side] = _doubted(profiles.reasons(found, side, side), network.size)
-        elif (count := found.loc[found["score"] >= SETTINGS.sure_record, "b"].nunique()) >= max(0.01 * network.size, 5):
+            inside[side] = _doubted(profiles.reasons(_open(found, own, options), side, side), network.size)
+            continue
+        sure = open_pairs(found[found["score"] >= SETTINGS.sure_record], own, several=(True, True))
+        if (count := sure["b"].nunique()) >= max(0.01 * network.size, 5):
             notes.append(
                 f"About {count:,} accounts of {network.name} look like a second account of someone there. "
                 f"To group them too, add --duplicates {network.name}."
             )
     labels = dict(profiles.labels.values())
-    pairs = pairs.sort_values(["a", "b"], ignore_index=True)
+    pairs = sorted_pairs(pairs)
     return replace(
         scores, pairs=pairs, inside=inside, notes=notes, keyed=profiles.keyed, evidence=labels | scores.evidence
     )
