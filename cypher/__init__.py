@@ -1,19 +1,39 @@
 """Every Cypher statement, one named file each.
 
-Values travel as parameters. A label or type cannot, so a file writes `<Network>` where one is filled in.
+Values travel as parameters. A label, type or property name cannot, so a file has two kinds of gap. `<Type>`, in
+backticks, takes one name. `<network.id(account)>` takes what that method of a layout writes; see layouts.py.
 """
 
 import re
 from importlib.resources import files
 
-
-def statement(name: str, **labels: str) -> str:
-    """The text of `name`.cypher, such as "edges/create", with each `<Placeholder>` replaced by a quoted label."""
-    text = files("linkctl.cypher").joinpath(f"{name}.cypher").read_text("utf-8")
-    return re.sub(r"`<(\w+)>`", lambda found: _quoted(labels[found[1]]), text)
+_GAP = re.compile(r"`<(\w+)>`|<(\w+)\.(\w+)(?:\((.*?)\))?>")
 
 
-def _quoted(label: str) -> str:
-    if not label.replace("_", "").isalnum():
-        raise ValueError(f"not a label: {label!r}")
-    return f"`{label}`"
+def statement(name: str, /, **gaps: object) -> str:
+    """The text of `name`.cypher, such as "edges/create", with its gaps filled."""
+    return filled(files("linkctl.cypher").joinpath(f"{name}.cypher").read_text("utf-8"), **gaps)
+
+
+def filled(text: str, /, **gaps: object) -> str:
+    def fill(gap: re.Match[str]) -> str:
+        name, layout, method, arguments = gap.groups()
+        if name:
+            return quoted(str(gaps[name]))
+        return getattr(gaps[layout], method)(*(arguments.split(", ") if arguments else ()))
+
+    return _GAP.sub(fill, text)
+
+
+def quoted(name: str) -> str:
+    """Any text as a label, type or property name. The server reads `\\u0060` as a backtick, even between them."""
+    return "`" + name.replace("\\", "\\u005C").replace("`", "``") + "`"
+
+
+def shortest(name: str) -> str:
+    """For Cypher that a person will read."""
+    return name if name.isidentifier() and name.isascii() else quoted(name)
+
+
+def literal(text: str) -> str:
+    return "'" + text.replace("\\", "\\\\").replace("'", "\\'") + "'"

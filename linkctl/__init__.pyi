@@ -1,5 +1,8 @@
 # lazy_loader reads this file, and takes only relative imports.
 # ruff: noqa: TID252
+from .api.attach import Attached as Attached
+from .api.attach import attach as attach
+from .api.attach import suggest_attachments as suggest_attachments
 from .api.audit import audit as audit
 from .api.backup import Backup as Backup
 from .api.backup import Restored as Restored

@@ -11,31 +11,14 @@ from linkctl.loaders.options import ReadOptions
 from linkctl.loaders.report import show_all
 from linkctl.loaders.table import SAMPLE_ROWS, Table
 from linkctl.model.errors import InputError
+from linkctl.model.thing_titles import KIND_TITLE, LAT, LON, SUFFIX, TIME, usual_kind
 
 UNNAMED_KIND = "thing"
-_SUFFIX = r"(?:ids?|no|nr|number|key|code|name|hash|uuid|address|addr|s)?"
-_ANY_THING = rf"(?:thing|object|resource|target|dst|to|end|artifact|indicator|attribute|entity){_SUFFIX}|thingvalue"
-_KINDS = (
-    r"device|ip|ipv[46]|mac|imei|cookie|fingerprint|useragent|card|creditcard|iban|wallet|email|phone|address|wifi|b?ssid"
-    r"|place|venue|location|poi|cell|tower|station|store|shop|merchant|business|restaurant|hotel"
-    r"|group|community|subreddit|forum|channel|team|club|company|employer|school|organi[sz]ation|event|course|project"
-    r"|item|product|sku|asin|isbn|movie|film|book|song|track|artist|album|game|app|video|article|paper|post|repo"
-    r"|tag|hashtag|topic|keyword|url|domain|page|coauthor"
-)
-_KIND_TITLE = rf"(?:client|remote|source|src|user|login)?({_KINDS}){_SUFFIX}"
-_SYNONYMS = {"film": "movie", "ipv4": "ip", "ipv6": "ip", "creditcard": "card", "organization": "organisation"}
+_ANY_THING = rf"(?:thing|object|resource|target|dst|to|end|artifact|indicator|attribute|entity){SUFFIX}|thingvalue"
 _KIND = r"(?:thing|object|item|resource|entity|attribute|indicator)?(?:kind|type|category|class)"
 _ACCOUNT = r"source|src|from|startid|who|owner|reviewer(?:id)?|buyer(?:id)?|visitor(?:id)?|customer|client|employee"
-_TIME = (
-    r"(?:utc|local|unix|epoch|event|login|checkin|visit|order|purchase|review|unixreview|transaction|invoice|start)?"
-    r"(?:timestamp|datetime|date|time|ts|day)(?:utc|ms|s)?|when|epoch|unix|at|datum|zeit|uhrzeit|zeitpunkt|fecha|hora"
-    r"|heure|(?:creat|occurr|visit|rat|us|logg|record|updat|purchas|join|post)ed(?:at|on)?|(?:first|last)?seen(?:at)?"
-)
 _CLOCK = r"\d\d?:\d\d(?::\d\d(?:[.,]\d+)?)?(?: ?[AaPp][Mm])?(?: ?(?:Z|[A-Z]{3,4}|[-+]\d\d:?\d\d))?"
 _UNIX_TIME = r"[12]\d{9}(?:\d{3})?(?:\.\d+)?|[6-9]\d{8}"
-_WHERE = r"(?:geo|gps|location|venue|place|position|coord|coordinates)?"
-_LAT = rf"{_WHERE}(?:lat|latitude|latitud|breite|breitengrad)(?:deg|dd)?"
-_LON = rf"{_WHERE}(?:lon|lng|long|longitude|longitud|länge|längengrad)(?:deg|dd)?"
 _DEGREES = r"-?\d{1,3}[.,]\d+"
 _MEASURE = "|".join([*usual.WEIGHT, r"amount|price|total|quantity|qty|stars|plays|duration|n|year|notes?|comment"])
 
@@ -59,13 +42,13 @@ def things_header(table: Table, options: ReadOptions, known: pd.Index) -> Table:
         if named:
             return all(usual.titled(row, name) for name in named)
         accounts = _titled_accounts(row)
-        others = {n for pattern in (_ANY_THING, _KIND, _TIME, _LAT) for n in usual.matching(row, pattern)}
+        others = {n for pattern in (_ANY_THING, _KIND, TIME, LAT) for n in usual.matching(row, pattern)}
         if accounts:
             return sum(map(bool, row)) > 1 and row[accounts[0]] not in known
         # A kind, such as "device", is also a cell of many rows.
         others |= {
             n
-            for n in usual.matching(row, _KIND_TITLE)
+            for n in usual.matching(row, KIND_TITLE)
             if (table.cells[n].iloc[:SAMPLE_ROWS] == row[n]).sum() == 1 and n < 2
         }
         return bool(others) and not any(cell in known or re.search(r"\d", cell) for cell in row)
@@ -117,9 +100,7 @@ def kind_by_title(title: str) -> str:
     key = usual.key(title)
     if not key or re.fullmatch(f"{_ANY_THING}|value|id", key):
         return UNNAMED_KIND
-    known = re.fullmatch(_KIND_TITLE, key)
-    kind = known[1] if known else usual.key(re.sub(r"(?<=\w)(?:[\W_]+(?i:id)|I[dD])$", "", title))
-    return _SYNONYMS.get(kind, kind)
+    return usual_kind(key) or usual.key(re.sub(r"(?<=\w)(?:[\W_]+(?i:id)|I[dD])$", "", title))
 
 
 def _titled_accounts(titles: list[str]) -> list[int]:
@@ -144,9 +125,9 @@ def _account_column(table: Table, options: ReadOptions, known: pd.Index, possibl
         others = [n for n in possible if not (titled and table.holds(n, r"\d{1,6}"))]
         for column in (n for n in [*titled, *others] if shares[n] > 0.5 or (n in titled and shares[n])):
             return column
-    untitled = [n for n in possible if n not in usual.matching(titles, f"{_TIME}|{_LAT}|{_LON}|{_ANY_THING}|{_KIND}")]
+    untitled = [n for n in possible if n not in usual.matching(titles, f"{TIME}|{LAT}|{LON}|{_ANY_THING}|{_KIND}")]
     untitled = [n for n in untitled if not table.holds(n, fields.DATE)]
-    unnamed = [n for n in untitled if n not in usual.matching(titles, _KIND_TITLE) or fields.field_by_title(titles[n])]
+    unnamed = [n for n in untitled if n not in usual.matching(titles, KIND_TITLE) or fields.field_by_title(titles[n])]
     for column in (*titled, *unnamed):
         return column
     raise InputError(
@@ -157,8 +138,8 @@ def _account_column(table: Table, options: ReadOptions, known: pd.Index, possibl
 
 def _time_columns(table: Table, rest: list[int], is_titled: bool) -> list[int]:
     titles = table.titles or []
-    named = usual.matching(titles, f"{_ANY_THING}|{_KIND_TITLE}")
-    found = [n for n in rest if n in usual.matching(titles, _TIME)]
+    named = usual.matching(titles, f"{_ANY_THING}|{KIND_TITLE}")
+    found = [n for n in rest if n in usual.matching(titles, TIME)]
     found += [n for n in rest if n not in (*found, *named) and table.share(n, f"{fields.DATE}|{_CLOCK}") > 0.9]
     if not is_titled:
         found += [n for n in rest[1:] if table.holds(n, _UNIX_TIME)]
@@ -169,7 +150,7 @@ def _time_columns(table: Table, rest: list[int], is_titled: bool) -> list[int]:
 
 
 def _position_columns(table: Table, rest: list[int], is_titled: bool) -> list[int]:
-    lat, lon = ([n for n in usual.matching(table.titles or [], each) if n in rest] for each in (_LAT, _LON))
+    lat, lon = ([n for n in usual.matching(table.titles or [], each) if n in rest] for each in (LAT, LON))
     if lat and lon:
         return [lat[0], lon[0]]
     if lat or lon:
@@ -193,7 +174,7 @@ def _titled_things(table: Table, rest: list[int], chosen: int | None) -> tuple[l
     titles = table.titles or []
     any_thing, values, named, kinds, unfit = (
         [n for n in usual.matching(titles, pattern) if n in rest]
-        for pattern in (_ANY_THING, "value", _KIND_TITLE, _KIND, f"{_MEASURE}|{_LAT}|{_LON}|{_TIME}|{_KIND}")
+        for pattern in (_ANY_THING, "value", KIND_TITLE, _KIND, f"{_MEASURE}|{LAT}|{LON}|{TIME}|{_KIND}")
     )
     kinds.sort(key=lambda n: "kind" not in usual.key(titles[n]))
     if any(usual.id_space(titles[n]) for n in any_thing):  # Neo4j's :TYPE is the relationship's

@@ -1,4 +1,4 @@
 UNWIND range(0, size($id) - 1) AS i
-CREATE (account:Account:`<Network>` {network: $network, id: $id[i]})
+CREATE (account:Account:<network.nodes> {network: $network, id: $id[i]})
 SET account += $profile[i]
 RETURN collect(elementId(account)) AS nodes

@@ -1,8 +1,8 @@
-// The next accounts in the order of the index, from the id $first on.
-MATCH (account:`<Network>`)
-USING INDEX SEEK account:`<Network>`(network, id)
-WHERE account.network = $network AND account.id >= $first AND account:Account
-WITH account ORDER BY account.network, account.id LIMIT $limit
-RETURN collect(elementId(account)) AS node,
-       collect(account.id) AS id,
-       collect([key IN $keys | coalesce(toStringOrNull(account[key]), '')]) AS profile
+// A row for every $limit nodes of the label. One that is no account has no id.
+MATCH (node:<network.nodes>)
+WITH collect(node) AS nodes
+UNWIND range(0, size(nodes) - 1, $limit) AS first
+WITH nodes[first..first + $limit] AS page
+RETURN [account IN page | elementId(account)] AS node,
+       [account IN page | <network.id(account)>] AS id,
+       [key IN $keys | [value IN [account IN page | account[key]] | <network.text(value)>]] AS columns

@@ -8,6 +8,9 @@ import re
 from dataclasses import dataclass
 from importlib.resources import files
 
+from linkctl.cypher import filled
+from linkctl.cypher.browser.terms import Terms
+
 # Light enough for dark captions.
 COLOURS = ("#7CC4F0", "#F5B971", "#D9A6D0", "#F0E442", "#B3B0F2", "#CDE3A1", "#D8BFA5", "#A9E6EE")
 DIAMETER = 90  # room for a long surname on one line
@@ -40,12 +43,12 @@ class Query:
         return PARAMETER.findall(self.title)
 
 
-def queries() -> dict[str, Query]:
+def queries(terms: Terms | None = None) -> dict[str, Query]:
     found = {}
     for file in sorted(files(__name__).iterdir(), key=lambda file: file.name):
         name, _, extension = file.name.rpartition(".")
         if extension == "cypher":
-            text = file.read_text("utf-8")
+            text = filled(file.read_text("utf-8"), any=terms or Terms())
             found[name] = Query(name, text.partition("\n")[0].removeprefix("// "), text)
     return found
 
@@ -67,8 +70,9 @@ def style(captions: dict[str, str]) -> str:
     """GraSS for these networks: the property that names an account, by each network's label."""
     rules = [files(__name__).joinpath("style.grass").read_text("utf-8")]
     for position, (label, name) in enumerate(captions.items()):
-        # The current Browser takes one property in a caption, and GraSS cannot quote these characters.
+        # The current Browser takes one property in a caption, and GraSS cannot quote these characters, nor any label.
         caption = "id" if set(name) & set("{}:;'\"\n") else name
         look = f"color: {colour(position)};\n  diameter: {DIAMETER}px;\n  caption: '{{{caption}}}';"
-        rules.append(f"node.{label} {{\n  {look}\n}}\n")
+        if label.replace("_", "").isalnum():
+            rules.append(f"node.{label} {{\n  {look}\n}}\n")
     return "".join(rules)

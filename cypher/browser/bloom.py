@@ -6,6 +6,7 @@ from typing import Any
 from uuid import NAMESPACE_OID, uuid5
 
 from linkctl.cypher.browser import TABLES, Query, colour, queries
+from linkctl.cypher.browser.terms import Terms
 
 Json = dict[str, Any]
 
@@ -53,34 +54,40 @@ class Category:
 THINGS = Category("things", "LinkctlThing", ["kind", "value"], "value")
 
 
-def perspective(networks: list[Category], now: int) -> Json:
+def perspective(networks: list[Category], terms: Terms, now: int) -> Json:
     """`now` is in milliseconds since 1970."""
     name = f"linkctl: {', '.join(network.name for network in networks)}"
     stamps = {"createdAt": now, "lastEditedAt": now}
-    categories = [*networks, THINGS]
-    drawn = [query for query in queries().values() if query.name not in TABLES]
+    things = [Category(kind, label, [key] * bool(key), key) for label, (kind, key) in terms.thing_labels.items()]
+    categories = [*networks, THINGS, *things]
+    # The user's own types are drawn like ours.
+    types = {kind: kind for kind in RELATIONSHIPS} | dict.fromkeys(terms.edge_types, "FOLLOWS")
+    types |= dict.fromkeys(terms.use_types, "USED")
+    drawn = [query for query in queries(terms).values() if query.name not in TABLES]
     return {
         "name": name,
         "id": str(uuid5(NAMESPACE_OID, name)),
         "categories": [_category(position, each) | stamps for position, each in enumerate(categories)],
         "labels": {each.label: _typed(each.label, dict.fromkeys(each.properties, "string")) for each in categories},
-        "relationshipTypes": [_relationship(kind, now) for kind in RELATIONSHIPS],
+        "relationshipTypes": [_relationship(kind, like, now) for kind, like in types.items()],
         "palette": {"colors": [colour(position) for position in range(12)], "currentIndex": len(categories) % 12},
         **stamps,
         "templates": [_search_phrase(query, now + number) for number, query in enumerate(drawn)],
-        "sceneActions": [_scene_action(query, len(networks), now) for query in drawn if query.name in SCENE_ACTIONS],
+        "sceneActions": [
+            _scene_action(query, len(networks), len(categories), now) for query in drawn if query.name in SCENE_ACTIONS
+        ],
         "hiddenRelationshipTypes": [],
         "hideUncategorisedData": True,
         "type": "STANDARD_PERSPECTIVE",
         "maxLimitToastMsgEnabled": False,
         "parentPerspectiveId": None,
-        "metadata": {"pathSegments": _segments([each.label for each in networks]), "indexes": []},
+        "metadata": {"pathSegments": _segments(networks, [THINGS, *things], types), "indexes": []},
         "version": "2.21.0",
     }
 
 
 def _category(position: int, network: Category) -> Json:
-    shown = list(dict.fromkeys([network.caption, network.properties[0]]))
+    shown = list(dict.fromkeys(filter(None, [network.caption, *network.properties[:1]])))
     return {
         "id": position + 1,
         "name": network.name,
@@ -92,8 +99,8 @@ def _category(position: int, network: Category) -> Json:
     }
 
 
-def _relationship(kind: str, now: int) -> Json:
-    shade, size, properties = RELATIONSHIPS[kind]
+def _relationship(kind: str, like: str, now: int) -> Json:
+    shade, size, properties = RELATIONSHIPS[like]
     rules = LINK_RULES if kind == "SAME_AS" else ()
     return {
         "id": kind,
@@ -156,22 +163,24 @@ def _search_phrase(query: Query, number: int) -> Json:
     }
 
 
-def _scene_action(query: Query, networks: int, now: int) -> Json:
+def _scene_action(query: Query, networks: int, categories: int, now: int) -> Json:
     """The query, starting from the selected accounts or things."""
-    cypher = re.sub(r"WHERE \$\w+ IN \[(\w+)\..*", r"WHERE elementId(\1) IN $nodes", query.cypher)
+    cypher = re.sub(r"(\((\w+):[^)]*\) WHERE) \$\w+ IN .*", r"\1 elementId(\2) IN $nodes", query.cypher)
     return {
         "id": str(uuid5(NAMESPACE_OID, f"linkctl {query.name}")),
         "name": SCENE_ACTIONS[query.name],
-        "categories": [networks + 1] if "thing" in query.parameters else list(range(1, networks + 1)),
+        "categories": [
+            *(range(networks + 1, categories + 1) if "thing" in query.parameters else range(1, networks + 1))
+        ],
         "relationshipTypes": None,
         **_runnable(cypher, now),
     }
 
 
-def _segments(labels: list[str]) -> list[Json]:
+def _segments(networks: list[Category], things: list[Category], types: dict[str, str]) -> list[Json]:
     return [
-        {"source": source, "relationshipType": kind, "target": target}
-        for source in labels
-        for kind in RELATIONSHIPS
-        for target in {"FOLLOWS": [source], "USED": [THINGS.label]}.get(kind, labels)
+        {"source": source.label, "relationshipType": kind, "target": target.label}
+        for source in networks
+        for kind, like in types.items()
+        for target in {"FOLLOWS": [source], "USED": things}.get(like, networks)
     ]

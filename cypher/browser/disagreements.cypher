@@ -2,8 +2,8 @@
 // Up to 20 accounts whose best partner by the method that links is not another's, surest first. Both must have run.
 MATCH (run:LinkctlRun) WHERE run.links IS NOT NULL
 WITH collect(run.method) AS linking
-MATCH (account:Account)-[candidate:CANDIDATE]->(other:Account)
-WITH linking, account, other.network AS network, candidate ORDER BY candidate.score DESC
+MATCH (account:<any.accounts>)-[candidate:CANDIDATE]->(other:<any.accounts>)
+WITH linking, account, <any.network(other)> AS network, candidate ORDER BY candidate.score DESC
 WITH linking, account, network, candidate.method AS method, head(collect(candidate)) AS best
 WITH linking, account, network, collect(best) AS bests
 UNWIND [each IN bests WHERE each.method IN linking] AS first

@@ -1,10 +1,10 @@
 // Why is $id linked
 // Its links, each with up to 60 matched neighbours that support it, rarest first. `linkctl explain` counts them all.
-MATCH (account:Account) WHERE $id IN [account.id, account.network + ':' + account.id]
-MATCH (account)-[link:SAME_AS]-(partner:Account)
+MATCH (account:<any.accounts>) WHERE $id IN [<any.id(account)>, <any.network(account)> + ':' + <any.id(account)>]
+MATCH (account)-[link:SAME_AS]-(partner:<any.accounts>)
 CALL (account, partner) {
-  OPTIONAL MATCH path = (account)-[:FOLLOWS]-(neighbour)-[:SAME_AS*0..1]-()-[:FOLLOWS]-(partner)
+  OPTIONAL MATCH path = (account)-[:<any.edges>]-(neighbour)-[:SAME_AS*0..1]-()-[:<any.edges>]-(partner)
   WITH neighbour, head(collect(path)) AS support
-  RETURN support ORDER BY COUNT { (neighbour)-[:FOLLOWS]-() } LIMIT 60
+  RETURN support ORDER BY COUNT { (neighbour)-[:<any.edges>]-() } LIMIT 60
 }
 RETURN account, link, partner, support

@@ -1,10 +1,10 @@
 // What do $id and $other share
 // The 50 rarest things that both accounts used.
-MATCH (account:Account) WHERE $id IN [account.id, account.network + ':' + account.id]
+MATCH (account:<any.accounts>) WHERE $id IN [<any.id(account)>, <any.network(account)> + ':' + <any.id(account)>]
 WITH collect(account) AS accounts
-MATCH (other:Account) WHERE $other IN [other.id, other.network + ':' + other.id]
+MATCH (other:<any.accounts>) WHERE $other IN [<any.id(other)>, <any.network(other)> + ':' + <any.id(other)>]
 UNWIND [each IN accounts WHERE each <> other] AS account
-MATCH (account)-[one:USED]->(thing:LinkctlThing)
-WITH account, one, thing, other ORDER BY COUNT { (thing)<-[:USED]-() }
-MATCH (other)-[two:USED]->(thing)
+MATCH (account)<any.uses(one)>(thing:<any.things>)
+WITH account, one, thing, other ORDER BY COUNT { (thing)<any.used_by>() }
+MATCH (other)<any.uses(two)>(thing)
 RETURN account, one, thing, two, other LIMIT 50

@@ -1,9 +1,8 @@
 // Edges from these accounts to others of their network. Repeated until none is left.
 UNWIND range(0, size($node) - 1) AS i
-MATCH (account) WHERE elementId(account) = $node[i]
-  AND CASE WHEN account:Account:`<Network>` THEN account.network = $network AND account.id = $id[i] END
+<network.at(account, $node[i], $id[i])>
 MATCH (account)-[edge:FOLLOWS]->(target)
-WHERE CASE WHEN target:Account:`<Network>` THEN target.network = $network END
+WHERE <network.has(target)>
 WITH edge LIMIT $limit
 DELETE edge
 RETURN count(*) AS deleted

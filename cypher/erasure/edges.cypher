@@ -1,9 +1,8 @@
 // These accounts' edges in both directions. Repeated until none is left.
 UNWIND range(0, size($node) - 1) AS i
-MATCH (account) WHERE elementId(account) = $node[i]
-  AND CASE WHEN account:Account:`<Network>` THEN account.network = $network AND account.id = $id[i] END
+<network.at(account, $node[i], $id[i])>
 MATCH (account)-[edge:FOLLOWS]-(other)
-WHERE other:Account:`<Network>` AND other.network = account.network
+WHERE <network.has(other)>
 WITH DISTINCT edge LIMIT $limit
 DELETE edge
 RETURN count(*) AS deleted

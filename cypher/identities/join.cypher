@@ -1,7 +1,5 @@
 UNWIND range(0, size($node) - 1) AS i
-MATCH (account) WHERE elementId(account) = $node[i]
-  AND CASE WHEN account:Account AND $labels[$network[i]] IN labels(account)
-           THEN account.network = $network[i] AND account.id = $id[i] END
+<any.at(account, $node[i], $network[i], $id[i])>
 MATCH (identity) WHERE elementId(identity) = $identity_node[i]
   AND CASE WHEN identity:LinkctlIdentity THEN identity.id = $identity[i] END
-CREATE (account)-[:ACCOUNT_OF]->(identity)
+CREATE (account)-[:ACCOUNT_OF {linkctl: CASE WHEN $network[i] IN $attached THEN [$network[i]] END}]->(identity)

@@ -1,13 +1,11 @@
 // An identity that is left with no account goes, unless it is in $staying. Other people's relationships keep a marker.
 UNWIND range(0, size($node) - 1) AS i
-MATCH (account) WHERE elementId(account) = $node[i]
-  AND CASE WHEN account:Account AND $labels[$network[i]] IN labels(account)
-           THEN account.network = $network[i] AND account.id = $id[i] END
+<any.at(account, $node[i], $network[i], $id[i])>
 MATCH (account)-[membership:ACCOUNT_OF]->(identity:LinkctlIdentity)
 DELETE membership
 WITH DISTINCT identity
 WHERE NOT elementId(identity) IN $staying
-  AND NOT EXISTS { (identity)<-[:ACCOUNT_OF]-(other:Account) WHERE $labels[toStringOrNull(other.network)] IN labels(other) }
+  AND NOT EXISTS { (identity)<-[:ACCOUNT_OF]-(other) WHERE <any.has(other)> }
 WITH identity, COUNT { (identity)--() } > 0 AS attached
 FOREACH (_ IN CASE WHEN attached THEN [1] ELSE [] END |
   SET identity:LinkctlRemoved

@@ -3,9 +3,7 @@ CALL () {
   UNION ALL
   MATCH (a)-[link:NOT_SAME_AS]->(b) RETURN a, b, link, 'rejected' AS verdict
 }
-WITH a, b, link, verdict
-WHERE all(account IN [a, b] WHERE account:Account AND $labels[toStringOrNull(account.network)] IN labels(account))
-RETURN {network: a.network, id: a.id, name: a[coalesce($names[a.network], 'id')]} AS a,
-       {network: b.network, id: b.id, name: b[coalesce($names[b.network], 'id')]} AS b,
-       verdict, link {.by, .at, .microsecond, .set_aside} AS properties
+WITH <any.ref(a)> AS a, <any.ref(b)> AS b, link, verdict
+WHERE a IS NOT NULL AND b IS NOT NULL AND [a.network, a.id] <> [b.network, b.id] AND <any.wrote(link)>
+RETURN a, b, verdict, link {.by, .at, .microsecond, .set_aside} AS properties
 ORDER BY link.at, coalesce(link.microsecond, 0), a.network, a.id, b.network, b.id

@@ -1,12 +1,10 @@
 CALL () {
   MATCH (a)-[link:SAME_AS]->(b) WHERE link.origin IN ['seed', 'review']
-  RETURN a, b, link.origin AS origin
+  RETURN a, b, link, link.origin AS origin
   UNION ALL
-  MATCH (a)-[:NOT_SAME_AS]->(b)
-  RETURN a, b, 'rejected' AS origin
+  MATCH (a)-[link:NOT_SAME_AS]->(b)
+  RETURN a, b, link, 'rejected' AS origin
 }
-WITH a, b, origin
-WHERE all(account IN [a, b] WHERE account:Account AND account.network IS :: STRING NOT NULL
-          AND account.id IS :: STRING NOT NULL AND $labels[toStringOrNull(account.network)] IN labels(account))
-  AND a <> b
-RETURN collect([a.network, a.id, b.network, b.id, origin]) AS pairs
+WITH link, [<any.network(a)>, <any.id(a)>] AS a, [<any.network(b)>, <any.id(b)>] AS b, origin
+WHERE a[0] IS NOT NULL AND b[0] IS NOT NULL AND a <> b AND <any.wrote(link)>
+RETURN collect(a + b + origin) AS pairs

@@ -1,4 +1,3 @@
-UNWIND $id AS id
-MATCH (account:Account:`<Network>` {network: $network, id: id})
-USING INDEX SEEK account:`<Network>`(network, id)
-RETURN id, properties(account) AS properties
+<network.find(account, $keys)>
+RETURN <network.id(account)> AS id, <network.name(account)> AS name,
+       [value IN [key IN $columns | account[key]] | <network.text(value)>] AS profile

@@ -1,22 +1,21 @@
-// The things that two accounts share, rarest first. It starts from the account that has fewer, and a thing's users
-// are counted from its degree, so that neither a popular thing nor a busy account is ever walked through.
-MATCH (account:Account:`<Network>` {network: $network, id: $id})
-USING INDEX SEEK account:`<Network>`(network, id)
-MATCH (other:Account:`<Other>` {network: $other, id: $other_id})
-USING INDEX SEEK other:`<Other>`(network, id)
-WITH account, other, COUNT { (account)-[:USED]->() } <= COUNT { (other)-[:USED]->() } AS in_order
-WITH CASE WHEN in_order THEN account ELSE other END AS fewer, CASE WHEN in_order THEN other ELSE account END AS more,
-     in_order
-CALL (fewer, more) {
-  MATCH (fewer)-[one:USED]->(thing)
-  WITH one, thing LIMIT $examined
-  MATCH (more)-[two:USED]->(thing)
-  WHERE 'LinkctlThing' IN labels(thing)
-  WITH thing, [one, two] AS uses, COUNT { (thing)<-[:USED]-() } - 2 AS others
-  ORDER BY others, thing.kind, thing.value
-  RETURN count(*) AS count, collect({thing: thing, uses: uses, others: others})[..$limit] AS rarest
+// The things that two accounts share, rarest first. One thing may be two nodes, if only one network is attached.
+// Our own things count their users from their degree, so that a popular one is never walked through.
+<network.find(account, $keys)>
+<other.find(other, $other_keys)>
+CALL (account, other) {
+  MATCH (account)<network.uses(use)>(thing)
+  RETURN true AS is_first, thing, <network.thing(use, thing)> AS named,
+         {count: <network.count(use)>, times: <network.details(use, thing)>[0]} AS use LIMIT $examined
+  UNION ALL
+  MATCH (other)<other.uses(use)>(thing)
+  RETURN false AS is_first, thing, <other.thing(use, thing)> AS named,
+         {count: <other.count(use)>, times: <other.details(use, thing)>[0]} AS use LIMIT $examined
 }
-RETURN count, COUNT { (fewer)-[:USED]->() } <= $examined AS complete, [row IN rarest | {
-  kind: row.thing.kind, value: row.thing.value, others: row.others,
-  uses: [used IN CASE WHEN in_order THEN row.uses ELSE reverse(row.uses) END | used {.count, .times}]
-}] AS rarest
+WITH named, collect(DISTINCT thing) AS nodes,
+     collect(CASE WHEN is_first THEN use END) AS first, collect(CASE WHEN NOT is_first THEN use END) AS second
+WHERE named IS NOT NULL AND first <> [] AND second <> []
+UNWIND nodes AS thing
+WITH named, first, second, CASE WHEN thing:LinkctlThing THEN COUNT { (thing)<-[:USED]-() }
+  ELSE COUNT { MATCH (thing)-[:<any.thing_types>]-(user) WITH DISTINCT user LIMIT $examined RETURN user } END AS users
+WITH named, first, second, sum(users) - 2 AS others ORDER BY others, named
+RETURN count(*) AS count, collect({kind: named[0], value: named[1], others: others, uses: [first, second]})[..$limit] AS rarest

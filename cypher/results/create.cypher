@@ -1,7 +1,5 @@
 UNWIND range(0, size($a) - 1) AS i
-MATCH (a) WHERE elementId(a) = $a[i]
-  AND CASE WHEN a:Account:`<A>` THEN a.network = $network_a AND a.id = $id_a[i] END
-MATCH (b) WHERE elementId(b) = $b[i]
-  AND CASE WHEN b:Account:`<B>` THEN b.network = $network_b AND b.id = $id_b[i] END
+<a.at(a, $a[i], $id_a[i])>
+<b.at(b, $b[i], $id_b[i])>
 CREATE (a)-[link:`<Type>`]->(b)
 SET link = $properties[i]

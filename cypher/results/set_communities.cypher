@@ -1,5 +1,3 @@
 UNWIND range(0, size($node) - 1) AS i
-MATCH (account) WHERE elementId(account) = $node[i]
-  AND CASE WHEN account:Account:`<Network>` THEN account.network = $network AND account.id = $id[i] END
-  AND coalesce(account.linkctl_community <> $community[i], true)
+<network.at(account, $node[i], $id[i])> AND coalesce(account.linkctl_community <> $community[i], true)
 SET account.linkctl_community = $community[i]

@@ -1,7 +1,6 @@
-MATCH (account:Account:`<Network>` {network: $network, id: $id})-[:FOLLOWS]-(neighbour)
-USING INDEX SEEK account:`<Network>`(network, id)
-WHERE $label IN labels(neighbour)
-WITH DISTINCT neighbour ORDER BY neighbour.id
+<network.find(account, $keys)>
+MATCH (account)-[:<network.edges>]-(neighbour)
+WHERE neighbour <> account AND <network.has(neighbour)> AND NOT <network.id(neighbour)> IN $erased
+WITH DISTINCT neighbour ORDER BY <network.id(neighbour)>
 WITH collect(neighbour) AS neighbours
-RETURN size(neighbours) AS total,
-       [each IN neighbours[$start..$stop] | {network: $network, id: each.id, name: each[$name]}] AS accounts
+RETURN size(neighbours) AS total, [each IN neighbours[$start..$stop] | <network.ref(each)>] AS accounts

@@ -1,8 +1,9 @@
-// For each account, its neighbours that have no sure link into the other network.
-UNWIND range(0, size($id) - 1) AS i
-MATCH (account:Account:`<Network>` {network: $network, id: $id[i]})
-USING INDEX SEEK account:`<Network>`(network, id)
-MATCH (account)-[:FOLLOWS]-(neighbour:`<Network>`)
-WITH neighbour, collect(DISTINCT i) AS accounts
-WHERE NOT EXISTS { (neighbour)-[link:SAME_AS]-(:`<Other>`) WHERE link.origin IN ['seed', 'review'] OR link.probability >= $sure }
+// For each of these accounts' neighbours that has no sure link into the other network, the accounts next to it.
+<network.find(account, $keys)>
+WITH account, <network.id(account)> AS id
+MATCH (account)-[:<network.edges>]-(neighbour)
+WITH neighbour, collect(DISTINCT id) AS accounts
+WHERE <network.has(neighbour)> AND NOT EXISTS {
+  (neighbour)-[link:SAME_AS]-(:<other.nodes>) WHERE link.origin IN ['seed', 'review'] OR link.probability >= $sure
+}
 RETURN collect(accounts) AS accounts

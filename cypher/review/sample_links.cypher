@@ -1,3 +1,3 @@
-MATCH (a:Account:`<A>` {network: $a})-[:SAME_AS {origin: 'inferred'}]->(b:`<B>`)
+MATCH (a:<a.nodes>)-[link:SAME_AS {origin: 'inferred'}]->(b) WHERE <a.has(a)> AND <b.has(b)> AND <any.wrote(link)>
 WITH a, b ORDER BY rand() LIMIT $limit
-RETURN collect([a.id, b.id]) AS pairs
+RETURN collect([<a.id(a)>, <b.id(b)>]) AS pairs

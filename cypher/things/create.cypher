@@ -4,6 +4,5 @@ MERGE (thing:LinkctlThing {kind: $kind[t], value: $thing[t]})
 ON CREATE SET thing:Thing
 WITH t, thing
 UNWIND range($start[t], $start[t + 1] - 1) AS i
-MATCH (account) WHERE elementId(account) = $node[i]
-  AND CASE WHEN account:Account:`<Network>` THEN account.network = $network AND account.id = $id[i] END
+<network.at(account, $node[i], $id[i])>
 CREATE (account)-[:USED {count: $count[i], times: $times[i], lats: $lats[i], lons: $lons[i]}]->(thing)

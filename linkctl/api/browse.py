@@ -10,13 +10,14 @@ from zipfile import ZipFile
 from linkctl.api.workspace import Workspace
 from linkctl.cypher.browser import Query, filled_in, queries, style
 from linkctl.cypher.browser.bloom import Category, perspective
+from linkctl.cypher.browser.terms import Terms
 from linkctl.loaders.writing import check_target, write_text
 from linkctl.model.errors import InputError
 from linkctl.model.progress import SILENT, Progress
-from linkctl.store.accounts import property_for
 from linkctl.store.browser import browser_url
 from linkctl.store.database import Store, address
 from linkctl.store.lookup import Lookup
+from linkctl.store.registry import NetworkInfo
 
 # What a query's parameter is about, and how to give it.
 PARAMETERS = {
@@ -72,17 +73,21 @@ def browse(
     workspace = workspace or Workspace()
     given = {name: value for name, value in (("id", account), ("other", other), ("thing", thing)) if value is not None}
     query = query or ("who-shares" if "thing" in given else "shared-things" if "other" in given else None)
-    chosen = _named_query(query, given) if query else None
+    if query:
+        _check_query(query, given)
     with workspace.used_store(progress) as store:
         lookup = _loaded(store)
         found = {name: lookup.account(value).ref for name, value in given.items() if name != "thing"}
-        if not chosen and found:
+        if not query and found:
             linked = any(link.origin != "rejected" for link in lookup.links(found["id"]))
-            chosen = queries()["evidence" if linked else "candidates"]
-        text = filled_in(chosen or queries()["links"], given | {name: str(ref) for name, ref in found.items()})
+            query = "evidence" if linked else "candidates"
+        shipped = queries(Terms(lookup.layouts.attached))
+        text = filled_in(shipped[query or "links"], given | {name: str(ref) for name, ref in found.items()})
         base, login = browser_url(store), _login(store, workspace)
-    grass = style({info.label: lookup.names[name] for name, info in lookup.networks.items()})
-    return BrowserView(base and _address(base, login, text), text, login, grass, *_write_files(workspace, grass))
+    grass = style({each.label: each.caption for each in map(_category, lookup.networks.values())})
+    return BrowserView(
+        base and _address(base, login, text), text, login, grass, *_write_files(workspace, grass, shipped)
+    )
 
 
 def bloom_perspective(
@@ -95,16 +100,19 @@ def bloom_perspective(
     check_target(path)
     with workspace.used_store(progress) as store:
         lookup, login = _loaded(store), _login(store, workspace)
-    networks = [
-        Category(name, info.label, ["id", "network", *map(property_for, info.columns)], lookup.names[name])
-        for name, info in lookup.networks.items()
-    ]
-    content = perspective(networks, int(time.time() * 1000))
+    content = perspective(
+        [*map(_category, lookup.networks.values())], Terms(lookup.layouts.attached), int(time.time() * 1000)
+    )
     write_text(json.dumps(content, indent=2) + "\n", path)
     return BloomPerspective(path, list(lookup.networks), [each["text"] for each in content["templates"]], login)
 
 
-def _named_query(name: str, given: dict[str, str]) -> Query:
+def _category(info: NetworkInfo) -> Category:
+    own = [info.attached.id] if info.attached else ["id", "network"]
+    return Category(info.name, info.label, [*own, *info.properties(info.columns)], info.layout.caption or own[0])
+
+
+def _check_query(name: str, given: dict[str, str]) -> None:
     shipped = queries()
     if name not in shipped:
         raise InputError(f"There is no query named {name!r}. Choose from: {', '.join(shipped)}.")
@@ -113,7 +121,6 @@ def _named_query(name: str, given: dict[str, str]) -> Query:
             raise InputError(f"The query {name!r} is about {about}. {remedy}")
         if parameter not in shipped[name].parameters and parameter in given:
             raise InputError(f"The query {name!r} is not about {about}. Leave out {given[parameter]!r}.")
-    return shipped[name]
 
 
 def _loaded(store: Store) -> Lookup:
@@ -134,12 +141,12 @@ def _address(base: str, login: Login, query: str) -> str:
     return f"{base}?{urlencode(values | {'cmd': 'edit', 'arg': query}, safe=':/@,')}"
 
 
-def _write_files(workspace: Workspace, grass: str) -> tuple[Path, Path]:
+def _write_files(workspace: Workspace, grass: str, shipped: dict[str, Query]) -> tuple[Path, Path]:
     folder = workspace.home / "browser"
     folder.mkdir(parents=True, exist_ok=True)
     (folder / ".gitignore").write_text("*\n")
     (folder / "style.grass").write_text(grass, "utf-8")
     with ZipFile(folder / "queries.zip", "w") as archive:
-        for query in queries().values():
+        for query in shipped.values():
             archive.writestr(f"linkctl/{query.name}.cypher", query.text)
     return folder / "style.grass", folder / "queries.zip"

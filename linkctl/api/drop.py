@@ -21,6 +21,7 @@ class Dropped:
     decisions: int
     markers: int = 0  # accounts that stay as bare :LinkctlRemoved nodes, for other people's relationships
     uses: int = 0  # of things
+    attached: bool = False  # if so, its accounts, edges and things are the user's, and stay
 
 
 def drop(
@@ -28,7 +29,7 @@ def drop(
 ) -> Dropped:
     """Remove a network with its seeds, decisions, links, candidates and the things that no other network has.
 
-    `dry_run` only counts them.
+    Of an attached network, only what linkctl added goes. `dry_run` only counts them.
     """
     workspace = workspace or Workspace()
     with workspace.used_store(progress, write=not dry_run) as store:
@@ -36,7 +37,15 @@ def drop(
         known = read_known(store)
         origins = known.loc[(known["network_a"] == info.name) | (known["network_b"] == info.name), "origin"]
         seeds = int((origins == "seed").sum())
-        dropped = Dropped(info.name, info.accounts, info.edges, seeds, len(origins) - seeds, uses=info.uses)
+        dropped = Dropped(
+            info.name,
+            info.accounts,
+            info.edges,
+            seeds,
+            len(origins) - seeds,
+            uses=info.uses,
+            attached=bool(info.attached),
+        )
         if dry_run:
             return dropped
         forget_models(workspace)

@@ -32,6 +32,7 @@ class Erased:
     renamed: dict[str, str] = field(default_factory=dict)  # identity ids that were derived from them: old -> new
     absent: list[str] = field(default_factory=list)  # those that were not loaded, and are only kept out
     bridged: int = 0  # seeds and decisions between other accounts, which were known only by way of them
+    remaining: list[str] = field(default_factory=list)  # those of attached networks, whose nodes the user must delete
 
 
 def erase(
@@ -49,6 +50,7 @@ def erase(
     accounts by way of them stays known.
     Their neighbours' inferred links are withdrawn. With `relink`, the runs that saw the accounts are then repeated
     with their own options. An account that is not loaded needs `even_if_absent`. `dry_run` only checks the names.
+    An attached account loses only what linkctl added, and is left out of later runs; its node stays.
     The values stay in Neo4j's files until `rewrite_database`.
     """
     workspace = workspace or Workspace()
@@ -63,6 +65,10 @@ def erase(
         named = [AccountRef(name, account) for name, ids in wanted.items() for account in ids]
         names = list(map(str, named))
         result = Erased(names, sorted(_linked_to(store, named) - {*names}), absent=list(map(str, absent)))
+        attached = [name for name in wanted if name in networks and networks[name].attached]
+        result = replace(
+            result, remaining=[f"{name}:{each}" for name in attached for each in present[name]["id"].unique()]
+        )
         if dry_run:
             return result
         for name, ids in wanted.items():

@@ -36,13 +36,13 @@ def people_table(
 
 
 def stored_profiles(store: Store, accounts: pd.DataFrame) -> list[Network]:
-    """These accounts' networks, without their edges."""
+    """These accounts' networks, without their edges. One that was deleted a moment ago has a blank profile."""
     networks = []
     for name, info in sorted(list_networks(store).items()):
         stored = read_accounts(store, info, info.columns)
-        if stored.ids.tolist() != accounts.loc[accounts["network"] == name, "id"].tolist():
-            raise InputError("Another command changed the accounts while they were being read. Export them again.")
-        networks.append(Network.from_positions(name, stored.ids, NO_EDGES, stored.profiles, info.undirected))
+        ids = pd.Index(accounts.loc[accounts["network"] == name, "id"], dtype="str")
+        profiles = stored.profiles.reindex(stored.ids.get_indexer(ids), fill_value="").reset_index(drop=True)
+        networks.append(Network.from_positions(name, ids, NO_EDGES, profiles, info.undirected))
     return networks
 
 

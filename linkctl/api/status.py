@@ -12,6 +12,7 @@ from linkctl.store.known import read_known
 from linkctl.store.louvain import has_gds
 from linkctl.store.registry import NetworkInfo, list_networks, unfinished
 from linkctl.store.runs import RunInfo, command_for, is_stale, list_runs
+from linkctl.store.surveying import census
 
 
 @dataclass(frozen=True)
@@ -50,7 +51,11 @@ def status(*, start: bool = False, workspace: Workspace | None = None, progress:
         return Status(running=False, home=home)
     with workspace.store(progress) as store:
         networks, known = list_networks(store), read_known(store)
-        runs = [RunStatus(**vars(run), stale=is_stale(run, networks, known)) for run in list_runs(store)]
+        changed = {name for name, info in networks.items() if info.attached and census(store, info) != info.census}
+        runs = [
+            RunStatus(**vars(run), stale=is_stale(run, networks, known) or bool(changed & {*run.networks}))
+            for run in list_runs(store)
+        ]
         pairs = [
             KnownPairs(names, *(int((origins == origin).sum()) for origin in ("seed", "review", "rejected")))
             for names, origins in known.groupby(["network_a", "network_b"])["origin"]

@@ -34,7 +34,7 @@ def choose_pair(store: Store, pair: tuple[str, str] | None = None) -> tuple[str,
     """
     names = list(pair or list_networks(store))
     if not names:
-        raise InputError("No network is loaded. Use `linkctl ingest`.")
+        raise InputError("No network is loaded. Use `linkctl ingest` or `linkctl attach`.")
     if len(names) > 2:
         raise InputError(f"There are {len(names)} networks: {', '.join(names)}. Pick two with --pair A,B.")
     names = sorted(whole_network(store, name).name for name in names)
@@ -74,8 +74,9 @@ def build_task(a: Network, b: Network, known: pd.DataFrame) -> Task:
         """The seeds and the rejections."""
         named = between(known, one.name, other.name)
         pairs = np.column_stack([one.ids.get_indexer(named["id_a"]), other.ids.get_indexer(named["id_b"])])
+        present = (pairs >= 0).all(axis=1)  # the user's own node may be left out, or deleted a moment ago
         rejected = (named["origin"] == "rejected").to_numpy()
-        return pairs[~rejected], pairs[rejected]
+        return pairs[present & ~rejected], pairs[present & rejected]
 
     if a.name == b.name:
         return Task(a, a, *positions(a, a))

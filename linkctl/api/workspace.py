@@ -36,7 +36,7 @@ class Workspace:
         """Connect, starting the managed server if need be. With `write`, keep other writers out meanwhile."""
         connection = self.connection or self.server.start(progress)
         try:
-            with open_store(connection) as store, hold_lease(store) if write else nullcontext():
+            with open_store(connection, progress) as store, hold_lease(store) if write else nullcontext():
                 yield store
         except LinkctlError as error:
             if not self.connection and self.server.ran_out_of_heap():

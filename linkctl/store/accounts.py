@@ -1,13 +1,8 @@
-"""Accounts as nodes: finding, reading and removing them, and where a profile column is kept.
-
-Between two transactions a node can be deleted, and its element id given to another. So an element id is only a quick
-way to a node: it travels with the account's id, and the statement that uses it passes over a node that has another.
-That check stands in a CASE, which the planner cannot turn into a scan of a label that its statistics call empty.
-"""
+"""Accounts as nodes: finding, reading and removing them."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
-from urllib.parse import quote
+from dataclasses import dataclass, field
+from itertools import chain
 
 import numpy as np
 import pandas as pd
@@ -17,7 +12,8 @@ from linkctl.model.methods import STORED_METHODS
 from linkctl.model.progress import SILENT, Progress
 from linkctl.store.batches import BATCH_ROWS, delete_all, write_batches
 from linkctl.store.database import Store
-from linkctl.store.registry import NetworkInfo, labels_by_name
+from linkctl.store.erased import erased_among
+from linkctl.store.registry import NetworkInfo, all_layouts
 
 COMMUNITY_PROPERTY = "linkctl_community"
 BATCH_CHARACTERS = 4_000_000
@@ -30,6 +26,8 @@ class Accounts:
     ids: pd.Index
     nodes: np.ndarray  # the element id of each; None for one that is no longer stored
     profiles: pd.DataFrame
+    # The label's other nodes: `node`, `id` and `reason`, which is "erased", "repeated" or "no id".
+    left_out: pd.DataFrame = field(default_factory=pd.DataFrame)
 
     def addresses(self) -> pd.DataFrame:
         """`node` and `id`, as statements take them. The index is each account's position."""
@@ -44,13 +42,6 @@ class Accounts:
         return Accounts(ids, np.append(self.nodes, [None])[self.ids.get_indexer(ids)], pd.DataFrame())
 
 
-def property_for(title: str) -> str:
-    """A column is stored under its title, unless that is a name of ours or one that Neo4j refuses."""
-    if title in ("id", "network", "") or title.startswith("linkctl") or "\0" in title:
-        return f"linkctl_column_{quote(title)}"
-    return title
-
-
 def rows_per_batch(columns: int, characters: int = 0) -> int:
     """Wide or long profiles take fewer rows, so that a transaction stays the same size."""
     return max(1, min(BATCH_ROWS, 4 * BATCH_ROWS // (columns + 2), BATCH_CHARACTERS // (characters + 1)))
@@ -58,31 +49,54 @@ def rows_per_batch(columns: int, characters: int = 0) -> int:
 
 def read_accounts(store: Store, info: NetworkInfo, columns: Iterable[str] = ()) -> Accounts:
     titles = list(columns)
-    keys = [property_for(title) for title in titles]
-    found: dict[str, list] = {"node": [], "id": [], "profile": []}
-    rows = rows_per_batch(len(keys), info.profile_length if keys else 0)
-    cypher, first = statement("accounts/read", Network=info.label), ""
-    while True:
-        page = store.read(cypher, network=info.name, keys=keys, first=first, limit=rows)[0]
-        for name, values in page.items():
-            found[name] += values
-        if len(page["id"]) < rows:
-            break
-        first = page["id"][-1] + "\0"  # the very next text
-    ids, order = pd.Index(found["id"], dtype="str").sort_values(return_indexer=True)
-    profiles = pd.DataFrame(found["profile"] if titles else None, pd.RangeIndex(len(ids)), titles, dtype="str")
-    return Accounts(ids, np.array(found["node"], object)[order], profiles.iloc[order].reset_index(drop=True))
+    rows = rows_per_batch(len(titles), info.profile_length if titles else 0)
+    pages = store.read(statement("accounts/read", network=info.layout), keys=info.properties(titles), limit=rows)
+    nodes = np.array([*chain.from_iterable(page["node"] for page in pages)], object)
+    found = pd.Index([*chain.from_iterable(page["id"] for page in pages)], dtype="str")
+    reason = np.select(
+        [found.isna(), erased_among(store, info, found.fillna("")), found.duplicated(keep=False)],
+        ["no id", "erased", "repeated"],
+        "",
+    )
+    kept, others = np.flatnonzero(reason == ""), np.flatnonzero(reason != "")
+    ids, order = found[kept].sort_values(return_indexer=True)
+    profiles = {
+        title: pd.array([*chain.from_iterable(page["columns"][n] for page in pages)], "str")[kept[order]].fillna("")
+        for n, title in enumerate(titles)
+    }
+    left_out = pd.DataFrame({"node": nodes[others], "id": found[others], "reason": reason[others]})
+    accounts = Accounts(ids, nodes[kept[order]], pd.DataFrame(profiles, pd.RangeIndex(len(ids))), left_out)
+    store.accounts[info.name] = Accounts(ids, accounts.nodes, pd.DataFrame(), left_out)
+    return accounts
+
+
+def locate_accounts(store: Store, info: NetworkInfo) -> Accounts:
+    """Without their profiles, and as this command last read them. Statements pass over any that has gone since."""
+    return store.accounts.get(info.name) or read_accounts(store, info)
+
+
+def find_accounts(store: Store, info: NetworkInfo, ids: Iterable[str]) -> pd.DataFrame:
+    """`node` and `id` for those that are there, erased or not. An id that is repeated has a row for each node."""
+    cypher, wanted, found = statement("accounts/find", network=info.layout), list(dict.fromkeys(ids)), []
+    for start in range(0, len(wanted), BATCH_ROWS):
+        found += store.read(cypher, keys=info.layout.keys(wanted[start : start + BATCH_ROWS]))[0]["accounts"]
+    return pd.DataFrame(found, columns=["node", "id"], dtype="str")
+
+
+def detach_accounts(store: Store, info: NetworkInfo, addresses: pd.DataFrame) -> None:
+    """Remove their links, candidates and decisions, and take them out of their identities."""
+    store.accounts.pop(info.name, None)
+    layouts = all_layouts(store)
+    unlinking = statement("accounts/unlink", network=info.layout, any=layouts)
+    delete_all(store, unlinking, addresses, methods=STORED_METHODS)
+    write_batches(store, statement("identities/leave", any=layouts), addresses.assign(network=info.name), staying=[])
 
 
 def remove_accounts(store: Store, info: NetworkInfo, addresses: pd.DataFrame, progress: Progress = SILENT) -> int:
-    """Remove accounts whose edges are gone, with their links. Returns how many stay as :LinkctlRemoved markers."""
+    """Remove loaded accounts whose edges are gone. Returns how many stay as :LinkctlRemoved markers."""
     if addresses.empty:
         return 0
-    labels = labels_by_name(store)
-    unlinking = statement("accounts/unlink", Network=info.label)
-    delete_all(store, unlinking, addresses, network=info.name, labels=labels, methods=STORED_METHODS)
-    write_batches(store, statement("identities/leave"), addresses.assign(network=info.name), staying=[], labels=labels)
-    blank = dict.fromkeys([*map(property_for, info.columns), COMMUNITY_PROPERTY])
-    cypher, title = statement("accounts/delete", Network=info.label), f"Removing accounts of {info.name}"
-    rows = write_batches(store, cypher, addresses, title, progress, network=info.name, blank=blank)
-    return sum(row["attached"] for row in rows)
+    detach_accounts(store, info, addresses)
+    blank = dict.fromkeys([*info.properties(info.columns), COMMUNITY_PROPERTY])
+    cypher, title = statement("accounts/delete", network=info.layout), f"Removing accounts of {info.name}"
+    return sum(row["attached"] for row in write_batches(store, cypher, addresses, title, progress, blank=blank))

@@ -37,7 +37,7 @@ def even_loads(store: Store, counting: str, addresses: pd.DataFrame, most: int) 
     """The accounts that have relationships, in parts with about `most` of them. The statement `counting` says which."""
     degrees = []
     for batch in batches(addresses[["node"]]):
-        degrees += store.read(statement(counting), **as_lists(batch))[0]["degree"]
+        degrees += store.read(counting, **as_lists(batch))[0]["degree"]
     degree = np.array(degrees, np.int64)
     load = np.cumsum(degree[degree > 0] + ADDRESS_COST)
     return [part for _, part in addresses[degree > 0].groupby(load // most)]

@@ -8,11 +8,8 @@ from datetime import UTC, datetime
 
 import pandas as pd
 
-from linkctl.cypher import statement
-from linkctl.store.batches import write_batches
 from linkctl.store.database import Store
-from linkctl.store.known import PAIR, canonical_order, known_people, read_known
-from linkctl.store.registry import labels_by_name
+from linkctl.store.known import PAIR, canonical_order, known_people, read_known, write_pairs
 from linkctl.store.runs import networks_with_duplicates
 
 Account = tuple[str, str]
@@ -21,12 +18,8 @@ BY = "linkctl erase"
 
 def bridge_known(store: Store, erased: Collection[Account]) -> int:
     """Store the known pairs that would be lost with these accounts, and return how many. It is safe to repeat."""
-    bridges, labels = _bridges(read_known(store), set(erased), networks_with_duplicates(store)), labels_by_name(store)
-    now = datetime.now(UTC).isoformat(timespec="seconds")
-    for (a, b), pairs in bridges.groupby(["network_a", "network_b"]):
-        cypher = statement("erasure/carry", A=labels[a], B=labels[b])
-        write_batches(store, cypher, pairs[["id_a", "id_b", "origin"]], a=a, b=b, by=BY, at=now)
-    return len(bridges)
+    bridges = _bridges(read_known(store), set(erased), networks_with_duplicates(store))
+    return write_pairs(store, "erasure/carry", bridges, by=BY, at=datetime.now(UTC).isoformat(timespec="seconds"))
 
 
 def _bridges(known: pd.DataFrame, erased: set[Account], duplicates: Collection[str]) -> pd.DataFrame:

@@ -16,6 +16,7 @@ from tenacity import RetryCallState, retry, wait_exponential
 from linkctl.cypher import statement
 from linkctl.model.connection import Connection
 from linkctl.model.errors import BusyError, InputError, LinkctlError, UnfitError
+from linkctl.model.progress import SILENT, Progress
 
 FORMAT = 2
 CONNECT_SECONDS = 15
@@ -56,6 +57,8 @@ def retried(safe_to_repeat: bool) -> Any:
             return safe_to_repeat or (routed and not isinstance(error, faults.IncompleteCommit))
         if _is_misdirected(error):
             return routed  # the driver has forgotten that leader, and asks for the new one
+        if isinstance(error, faults.ClientError):  # another program deleted a node in the middle of the statement
+            return error.code.endswith("EntityNotFound")
         return isinstance(error, faults.TransientError) and error.code.endswith(_CURABLE)
 
     def is_enough(state: RetryCallState) -> bool:
@@ -88,12 +91,20 @@ def _is_unfit(error: BaseException) -> bool:
 class Store:
     """One database. Writing needs the lease; see `hold_lease`."""
 
-    def __init__(self, driver: neo4j.Driver, connection: Connection) -> None:
+    def __init__(self, driver: neo4j.Driver, connection: Connection, progress: Progress = SILENT) -> None:
         self.driver = driver
         self.connection = connection
         self.is_routed = connection.uri.lower().startswith("neo4j")  # the driver picks among a cluster's members
         self.writer_id = uuid4().hex
         self.lease: str | None = None
+        self.accounts: dict[str, Any] = {}  # by network: where its accounts were when this command read them
+        self._progress, self._warnings = progress, set[str]()
+
+    def warn(self, message: str) -> None:
+        """About what is stored. A command says it once, however often it reads that."""
+        if message not in self._warnings:
+            self._warnings.add(message)
+            self._progress.warn(message)
 
     @property
     def name(self) -> str:
@@ -182,10 +193,10 @@ class Store:
 
 
 @contextmanager
-def open_store(connection: Connection) -> Iterator[Store]:
+def open_store(connection: Connection, progress: Progress = SILENT) -> Iterator[Store]:
     """Connect, and refuse a store of a newer format. The driver's errors leave the block as LinkctlError."""
     with _driver(connection) as driver:
-        store = Store(driver, connection)
+        store = Store(driver, connection, progress)
         try:
             with honouring_ctrl_c():
                 _check_format(store)

@@ -9,12 +9,14 @@ from collections.abc import Collection, Sequence
 from typing import Any
 
 from linkctl.cypher import statement
+from linkctl.cypher.layouts import mark
 from linkctl.model.decision import Decision, Pair, Verdict, ordered
 from linkctl.model.explanation import AccountRef, Link
 from linkctl.model.methods import STORED_METHODS
 from linkctl.store.database import Row
 from linkctl.store.known import covers_a_seed, set_aside
 from linkctl.store.lookup import Lookup, as_ref
+from linkctl.store.registry import pair_statement
 
 Step = tuple[str, Row]
 Links = dict[Link, Row]  # inferred links that are not stored now, with the properties to store
@@ -22,7 +24,7 @@ Links = dict[Link, Row]  # inferred links that are not stored now, with the prop
 
 def list_decisions(lookup: Lookup) -> list[Decision]:
     """In the order in which they were made."""
-    rows = lookup.store.read(statement("known/decided"), labels=lookup.labels, names=lookup.names)
+    rows = lookup.store.read(statement("known/decided", any=lookup.layouts))
     return [
         _as_decision(ordered(as_ref(row["a"]), as_ref(row["b"])), row["verdict"], row["properties"]) for row in rows
     ]
@@ -157,5 +159,10 @@ def _deleting(lookup: Lookup, pair: Pair, row: Row) -> Step:
 
 def _step(lookup: Lookup, name: str, one: AccountRef, other: AccountRef, kind: str = "", **values: Any) -> Step:
     a, b = sorted((one, other))
-    cypher = statement(f"decisions/{name}", A=lookup.labels[a.network], B=lookup.labels[b.network], Type=kind)
-    return cypher, {"a": vars(a), "b": vars(b), **values}
+    first, second = lookup.networks[a.network], lookup.networks[b.network]
+    values |= {
+        "a": first.layout.keys([a.id]),
+        "b": second.layout.keys([b.id]),
+        "mark": mark(first.layout, second.layout),
+    }
+    return pair_statement(f"decisions/{name}", first, second, Type=kind), values

@@ -7,8 +7,9 @@ from linkctl.model.progress import SILENT, Progress
 from linkctl.store.accounts import read_accounts, remove_accounts
 from linkctl.store.batches import batches, delete_all, retiring
 from linkctl.store.database import Store
-from linkctl.store.registry import NetworkInfo, constraint_statement, save_network
+from linkctl.store.registry import NetworkInfo, constraint_statement, list_networks, save_network
 from linkctl.store.runs import deleting, list_runs
+from linkctl.store.strays import remove_strays
 from linkctl.store.things import clear_uses, tidy_things
 
 
@@ -16,9 +17,12 @@ def empty_network(store: Store, info: NetworkInfo, progress: Progress = SILENT) 
     """Returns how many accounts stay as bare markers, because other people's relationships touch them."""
     save_network(store, dataclasses.replace(info, state="dropping"))
     store.write_together([deleting([run for run in list_runs(store) if info.name in run.networks])])
+    if info.attached:
+        remove_strays(store, info, leaving=True, progress=progress)
+        return 0
     addresses = read_accounts(store, info).addresses()
     for batch in batches(addresses, f"Emptying {info.name}", progress, rows=2_000):
-        delete_all(store, statement("edges/clear", Network=info.label), batch, network=info.name)
+        delete_all(store, statement("edges/clear", network=info.layout), batch)
         clear_uses(store, info, batch)
     return remove_accounts(store, info, addresses, progress)
 
@@ -26,5 +30,9 @@ def empty_network(store: Store, info: NetworkInfo, progress: Progress = SILENT) 
 def unregister(store: Store, info: NetworkInfo) -> None:
     """The last step: until then, the same command can finish an interrupted drop."""
     tidy_things(store, leaving=info.name)
-    store.ensure(constraint_statement("registry/drop_constraint", info))
+    if not info.attached:
+        store.ensure(constraint_statement("registry/drop_constraint", info))
+    if len(list_networks(store)) == 1:
+        store.ensure(statement("known/drop_index"))
+        store.write_together([retiring("LinkctlIdentityChange", ["change"], ["merge", "split"])])
     store.write_together([retiring("LinkctlNetwork", ["name"], [info.name])])

@@ -1,15 +1,15 @@
-"""Which accounts were erased, kept as keyed hashes so that a load can leave them out."""
+"""Which accounts were erased, kept as keyed hashes so that a load or a run can leave them out."""
 
 import hmac
 import secrets
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field, replace
 
 import numpy as np
 
 from linkctl.cypher import statement
 from linkctl.store.database import Store
-from linkctl.store.registry import folded
+from linkctl.store.registry import NetworkInfo, folded
 
 
 @dataclass(frozen=True)
@@ -41,6 +41,12 @@ def by_network(blocklists: list[Blocklist], names: Iterable[str]) -> dict[str, B
 
 def read_blocklists(store: Store, names: Iterable[str]) -> dict[str, Blocklist]:
     return by_network(all_blocklists(store), names)
+
+
+def erased_among(store: Store, info: NetworkInfo, ids: Collection[str]) -> np.ndarray:
+    """Only an attached network keeps the nodes of erased accounts, since they are the user's to delete."""
+    blocklist = read_blocklists(store, [info.name]).get(info.name) if info.attached else None
+    return blocklist.holds(ids) if blocklist else np.zeros(len(ids), bool)
 
 
 def block(store: Store, name: str, ids: Iterable[str]) -> None:

@@ -6,11 +6,11 @@ import pandas as pd
 
 from linkctl.cypher import statement
 from linkctl.model.explanation import AccountRef
-from linkctl.store.accounts import remove_accounts
+from linkctl.store.accounts import detach_accounts, remove_accounts
 from linkctl.store.batches import delete_all, retiring
 from linkctl.store.database import Store
 from linkctl.store.networks import digest, fingerprint, read_network
-from linkctl.store.registry import NetworkInfo, is_same_name, labels_by_name, save_network
+from linkctl.store.registry import NetworkInfo, all_layouts, is_same_name, save_network
 from linkctl.store.runs import list_runs, saving
 from linkctl.store.things import clear_uses
 
@@ -22,13 +22,17 @@ def find_markers(store: Store, name: str, ids: list[str]) -> list[AccountRef]:
 
 
 def delete_accounts(store: Store, info: NetworkInfo, addresses: pd.DataFrame) -> int:
-    """Also withdraws their neighbours' inferred links, and returns how many."""
+    """Also withdraws their neighbours' inferred links, and returns how many. The user's own nodes and edges stay."""
     if info.fingerprint:  # from here on, results are stale and no file counts as unchanged
         save_network(store, dataclasses.replace(info, fingerprint=digest(info.fingerprint, "erasing")))
     addresses = addresses[["node", "id"]]
-    withdrawing = statement("erasure/withdraw", Network=info.label)
-    withdrawn = delete_all(store, withdrawing, addresses, network=info.name, labels=labels_by_name(store))
-    delete_all(store, statement("erasure/edges", Network=info.label), addresses, network=info.name)
+    withdrawing = statement("erasure/withdraw", network=info.layout, any=all_layouts(store))
+    withdrawn = delete_all(store, withdrawing, addresses)
+    if info.attached:
+        detach_accounts(store, info, addresses)
+        read_network(store, info.name)  # which registers it without them
+        return withdrawn
+    delete_all(store, statement("erasure/edges", network=info.layout), addresses)
     clear_uses(store, info, addresses)
     remove_accounts(store, info, addresses)
     if info.state == "ready":
@@ -40,7 +44,7 @@ def delete_accounts(store: Store, info: NetworkInfo, addresses: pd.DataFrame) ->
 
 
 def accounts_of(store: Store, identities: list[str]) -> dict[str, list[tuple[str, str]]]:
-    rows = store.read(statement("erasure/founded"), identities=identities, labels=labels_by_name(store))
+    rows = store.read(statement("erasure/founded", any=all_layouts(store)), identities=identities)
     return {row["id"]: sorted(map(tuple, row["accounts"])) for row in rows}
 
 

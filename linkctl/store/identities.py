@@ -10,12 +10,13 @@ import scipy.sparse as sp
 from scipy.sparse.csgraph import connected_components
 
 from linkctl.cypher import statement
+from linkctl.cypher.layouts import Layouts
 from linkctl.model.explanation import AccountRef
 from linkctl.model.progress import SILENT, Progress
-from linkctl.store.accounts import read_accounts
+from linkctl.store.accounts import find_accounts, locate_accounts
 from linkctl.store.batches import BATCH_ROWS, as_lists, batches
 from linkctl.store.database import Row, Store
-from linkctl.store.registry import labels_by_name, list_networks
+from linkctl.store.registry import all_layouts, list_networks
 
 ADDRESS = ["node", "network", "id"]
 ACCOUNT = [*ADDRESS, "identity_node", "identity", "since"]
@@ -34,24 +35,25 @@ def count_people(store: Store) -> tuple[int, int]:
 
 def all_addresses(store: Store) -> pd.DataFrame:
     """The columns of ADDRESS, for every account."""
-    parts = [read_accounts(store, info).addresses().assign(network=name) for name, info in list_networks(store).items()]
+    parts = [
+        locate_accounts(store, info).addresses().assign(network=name) for name, info in list_networks(store).items()
+    ]
     return pd.concat(parts, ignore_index=True) if parts else pd.DataFrame(columns=ADDRESS)
 
 
 def find_addresses(store: Store, name: str, ids: list[str]) -> pd.DataFrame:
     """The columns of ADDRESS, for those of the accounts that are loaded."""
-    label = labels_by_name(store).get(name)
-    rows = store.read(statement("identities/find", Network=label), network=name, id=ids) if label else []
-    return pd.DataFrame(rows, columns=ADDRESS)
+    info = list_networks(store).get(name)
+    return find_accounts(store, info, ids).assign(network=name)[ADDRESS] if info else pd.DataFrame(columns=ADDRESS)
 
 
 def addresses_around(store: Store, accounts: Iterable[AccountRef]) -> pd.DataFrame:
     """These accounts, and all that a chain of links or identities joins to them."""
     found = {tuple(row) for each in accounts for row in find_addresses(store, each.network, [each.id]).to_numpy()}
-    labels, new = labels_by_name(store), set(found)
+    cypher, new = statement("identities/next", any=all_layouts(store)), set(found)
     while new:
         asked = as_lists(pd.DataFrame(list(new), columns=ADDRESS))
-        new = set(map(tuple, store.read(statement("identities/next"), labels=labels, **asked)[0]["accounts"])) - found
+        new = set(map(tuple, store.read(cypher, **asked)[0]["accounts"])) - found
         found |= new
     return pd.DataFrame(list(found), columns=ADDRESS)
 
@@ -60,9 +62,9 @@ def read_linked(store: Store, addresses: pd.DataFrame) -> tuple[pd.DataFrame, pd
     """The columns of ACCOUNT, in order of network and id, and the links and rejections among them by position."""
     rows: list[list] = []
     pairs: list[list] = []
-    labels = labels_by_name(store)
+    cypher = statement("identities/read", any=all_layouts(store))
     for batch in batches(addresses.drop_duplicates(["network", "id"])):
-        found = store.read(statement("identities/read"), labels=labels, **as_lists(batch))[0]
+        found = store.read(cypher, **as_lists(batch))[0]
         rows += found["accounts"]
         pairs += chain.from_iterable(found["links"])
     accounts = pd.DataFrame(rows, columns=ACCOUNT, dtype="str").sort_values(["network", "id"], ignore_index=True)
@@ -85,7 +87,7 @@ def write_identities(store: Store, accounts: pd.DataFrame, changes: pd.DataFrame
     stored = accounts.dropna().groupby("identity")["identity_node"].first()
     transaction = _transactions(moving["identity"].fillna(moving["wanted"]), moving["wanted"])
     moving = moving.assign(target=stored.reindex(moving["wanted"]).to_numpy(), transaction=transaction)
-    labels, now = labels_by_name(store), datetime.now(UTC).isoformat(timespec="milliseconds")
+    layouts, now = all_layouts(store), datetime.now(UTC).isoformat(timespec="milliseconds")
     is_wanted = pd.Index(accounts["wanted"].unique()).get_indexer(accounts["identity"]) >= 0
     lasting = set(accounts.loc[is_wanted, "identity_node"].tolist())
     with progress.bar("Writing identities", len(moving)) as advance:
@@ -93,12 +95,12 @@ def write_identities(store: Store, accounts: pd.DataFrame, changes: pd.DataFrame
             leaving = batch[batch["identity_node"].notna()]
             staying = [node for node in leaving["identity_node"].unique().tolist() if node in lasting]
             recorded = changes[pd.Index(leaving["identity"].unique()).get_indexer(changes["old"]) >= 0]
-            leave = as_lists(leaving[ADDRESS]) | {"staying": staying, "labels": labels}
+            leave = as_lists(leaving[ADDRESS]) | {"staying": staying}
             record = as_lists(recorded) | {"at": now}
             store.write_together(
                 [
-                    (statement("identities/leave"), leave),
-                    *_joining(batch, labels, now),
+                    (statement("identities/leave", any=layouts), leave),
+                    *_joining(batch, layouts, now),
                     (statement("identities/record"), record),
                 ]
             )
@@ -112,12 +114,13 @@ def _transactions(old: pd.Series, new: pd.Series) -> np.ndarray:
     return np.cumsum(np.bincount(together))[together] // BATCH_ROWS
 
 
-def _joining(moving: pd.DataFrame, labels: dict[str, str], now: str) -> list[tuple[str, Row]]:
+def _joining(moving: pd.DataFrame, layouts: Layouts, now: str) -> list[tuple[str, Row]]:
     table = moving[ADDRESS].assign(identity=moving["wanted"], identity_node=moving["target"])
     founding = table["identity_node"].isna()
+    values = {"attached": [each.network for each in layouts.attached], "since": now}
     return [
-        (statement("identities/create"), as_lists(table[founding]) | {"labels": labels, "since": now}),
-        (statement("identities/join"), as_lists(table[~founding]) | {"labels": labels}),
+        (statement("identities/create", any=layouts), as_lists(table[founding]) | values),
+        (statement("identities/join", any=layouts), as_lists(table[~founding]) | values),
     ]
 
 

@@ -12,9 +12,11 @@ import scipy.sparse as sp
 from scipy.sparse.csgraph import connected_components
 
 from linkctl.cypher import statement
+from linkctl.cypher.layouts import mark
+from linkctl.store.accounts import find_accounts
 from linkctl.store.batches import write_batches
 from linkctl.store.database import Row, Store
-from linkctl.store.registry import labels_by_name
+from linkctl.store.registry import all_layouts, list_networks, pair_statement
 
 PAIR = ["network_a", "id_a", "network_b", "id_b"]
 SetAside = tuple[str, Row, str | None]  # a relationship's type and properties, and the run that it belonged to, if any
@@ -23,8 +25,8 @@ _SEED: SetAside = ("SAME_AS", {"origin": "seed"}, None)
 
 def read_known(store: Store) -> pd.DataFrame:
     """The columns of PAIR, smaller (network, id) first, and `origin`: "seed", "review" or "rejected". Sorted."""
-    labels = labels_by_name(store)
-    rows = store.read(statement("known/read"), labels=labels)[0]["pairs"] if labels else []
+    layouts = all_layouts(store)
+    rows = store.read(statement("known/read", any=layouts))[0]["pairs"] if layouts.layouts else []
     return _canonical(pd.DataFrame(rows, columns=[*PAIR, "origin"], dtype="str"))
 
 
@@ -82,12 +84,12 @@ def add_seeds(store: Store, pairs: pd.DataFrame) -> int:
     if len(new):
         store.ensure(statement("known/create_index"))
     confirmed = marked[marked["origin"] == "review"]
-    return _write(store, "known/add_seeds", new) + _cover(store, confirmed, seed=True)
+    return write_pairs(store, "known/add_seeds", new[PAIR]) + _cover(store, confirmed, seed=True)
 
 
 def remove_seeds(store: Store, pairs: pd.DataFrame) -> int:
     """Remove those of the pairs that are seeds, and return how many. Decisions stay."""
-    return _write(store, "known/remove_seeds", _canonical(pairs[PAIR])) + _cover(store, pairs, seed=False)
+    return write_pairs(store, "known/remove_seeds", _canonical(pairs[PAIR])) + _cover(store, pairs, seed=False)
 
 
 def _is_seed(replaced: SetAside) -> bool:
@@ -96,7 +98,7 @@ def _is_seed(replaced: SetAside) -> bool:
 
 def _decided(store: Store) -> dict[tuple[str, ...], Row]:
     """Each decision's properties, by the values of PAIR."""
-    rows = store.read(statement("known/decided"), labels=labels_by_name(store), names={})
+    rows = store.read(statement("known/decided", any=all_layouts(store)))
     ends = (sorted((row[side]["network"], row[side]["id"]) for side in "ab") for row in rows)
     return {(*a, *b): row["properties"] for (a, b), row in zip(ends, rows, strict=True)}
 
@@ -105,24 +107,31 @@ def _cover(store: Store, pairs: pd.DataFrame, seed: bool) -> int:
     """Put a seed under each decision on one of these pairs, or take it away. Returns how many changed."""
     if pairs.empty or not (decided := _decided(store)):
         return 0
-    labels, steps = labels_by_name(store), []
+    networks, steps = list_networks(store), []
     for pair in _canonical(pairs[PAIR]).itertuples(index=False, name=None):
         if pair in decided and covers_a_seed(decided[pair]) != seed:
             kept = [each for each in set_aside(decided[pair]) if not _is_seed(each)] + [_SEED] * seed
-            a, b = ({"network": network, "id": account} for network, account in (pair[:2], pair[2:]))
-            cypher = statement("known/set_aside", A=labels[a["network"]], B=labels[b["network"]])
-            steps.append((cypher, {"a": a, "b": b, "set_aside": json.dumps(kept) if kept else None}))
+            a, b = networks[pair[0]], networks[pair[2]]
+            keys = {"a": a.layout.keys([pair[1]]), "b": b.layout.keys([pair[3]])}
+            steps.append(
+                (pair_statement("known/set_aside", a, b), keys | {"set_aside": json.dumps(kept) if kept else None})
+            )
     if steps:
         store.write_together(steps)
     return len(steps)
 
 
-def _write(store: Store, name: str, pairs: pd.DataFrame) -> int:
-    labels = labels_by_name(store)
-    changed = 0
-    for (a, b), group in pairs.groupby(["network_a", "network_b"]):
-        cypher = statement(name, A=labels[a], B=labels[b])
-        changed += sum(row["changed"] for row in write_batches(store, cypher, group[["id_a", "id_b"]], a=a, b=b))
+def write_pairs(store: Store, name: str, pairs: pd.DataFrame, **values: str) -> int:
+    """Run a statement on pairs with the columns of PAIR, and any others. Returns how many it `changed`."""
+    networks, changed = list_networks(store), 0
+    for (name_a, name_b), group in pairs.groupby(["network_a", "network_b"]):
+        a, b, table = networks[name_a], networks[name_b], group.drop(columns=["network_a", "network_b"])
+        for end, info in ("a", a), ("b", b):
+            found = find_accounts(store, info, table[f"id_{end}"].tolist()).drop_duplicates("id", keep=False)
+            table = table.merge(found.set_axis([end, f"id_{end}"], axis=1), on=f"id_{end}")
+        names = {"network_a": a.name, "network_b": b.name, "mark": mark(a.layout, b.layout)}
+        rows = write_batches(store, pair_statement(name, a, b), table, **names, **values)
+        changed += sum(row["changed"] for row in rows)
     return changed
 
 

@@ -10,21 +10,20 @@ import pandas as pd
 
 from linkctl.cypher import statement
 from linkctl.model.errors import InputError
-from linkctl.model.network import USE_KEY, Network
+from linkctl.model.network import Network
 from linkctl.model.progress import SILENT, Progress
-from linkctl.store.accounts import Accounts, property_for, read_accounts, remove_accounts, rows_per_batch
+from linkctl.store.accounts import Accounts, read_accounts, remove_accounts, rows_per_batch
 from linkctl.store.batches import as_lists, batches
 from linkctl.store.database import Row, Store
 from linkctl.store.difference import Changes, Difference, compare
 from linkctl.store.known import known_ids
-from linkctl.store.networks import edge_table, fingerprint, read_edges
+from linkctl.store.networks import described, edge_table, fingerprint, read_edges
 from linkctl.store.registry import NetworkInfo, constraint_statement, label_for, list_networks, save_network
 from linkctl.store.things import NO_USES, delete_uses, read_uses, tidy_things, write_uses
 
 MAX_ID_LENGTH = 1_500  # at four bytes a character, still within Neo4j's 8 kB for an indexed value
 MAX_KIND_LENGTH = 100
 MAX_TITLE_LENGTH = 1_000
-KINDS_LISTED = 100
 EDGES_PER_WRITE = 10_000  # larger transactions outlive a garbage collection, which then has to copy them
 EDGE_VERBS = {"delete": "Removing", "update": "Updating", "create": "Writing"}
 
@@ -93,7 +92,7 @@ def _write_difference(
     difference: Difference,
     progress: Progress,
 ) -> None:
-    new = _describe(network, old.label, sources)
+    new = described(network, NetworkInfo(network.name, old.label, sources=sources))
     # Until the load ends, the database may hold the columns of both.
     both = dataclasses.replace(
         old,
@@ -132,38 +131,6 @@ def _registered(store: Store, name: str) -> NetworkInfo:
     return list_networks(store).get(name) or NetworkInfo(name, label_for(name))
 
 
-def _describe(network: Network, label: str, sources: dict[str, str]) -> NetworkInfo:
-    return NetworkInfo(
-        network.name,
-        label,
-        fingerprint=fingerprint(network),
-        accounts=network.size,
-        edges=len(network.source),
-        things=network.distinct_things(),
-        uses=network.uses,
-        kinds=network.kinds()[:KINDS_LISTED],
-        uses_per_relationship=_uses_per_relationship(network.things),
-        dated_or_placed=network.things is not None and len(network.things.columns) > len(USE_KEY),
-        undirected=network.undirected,
-        weighted=network.weight is not None,
-        typed=network.type is not None,
-        columns=list(network.profiles),
-        profile_length=_profile_length(network.profiles),
-        sources=sources,
-    )
-
-
-def _profile_length(profiles: pd.DataFrame) -> int:
-    return 0 if profiles.empty else int(np.quantile(sum(profiles[title].str.len() for title in profiles), 0.999))
-
-
-def _uses_per_relationship(uses: pd.DataFrame | None) -> int:
-    if uses is None:
-        return 1
-    by_account = uses.groupby("account")["thing"]
-    return int(np.ceil(np.quantile(by_account.size() / by_account.nunique(), 0.999)))
-
-
 def _compare(store: Store, info: NetworkInfo, network: Network) -> tuple[Accounts, Difference]:
     accounts = read_accounts(store, info, info.columns)
     uses = read_uses(store, info, accounts.addresses(), addressed=True)
@@ -181,22 +148,24 @@ def _write_accounts(
 ) -> Accounts:
     """Create and update accounts, and return all of the network's."""
     staying, nodes = difference.stored_position >= 0, stored.at(network.ids).nodes
-    keys = [property_for(title) for title in info.columns]
+    keys = info.properties(info.columns)
     table = network.profiles.reindex(range(network.size), columns=info.columns, fill_value="")
 
     def profiles(batch: pd.DataFrame) -> list[dict[str, str | None]]:
         rows = table.iloc[batch["position"]].to_numpy(object).tolist()
         return [{key: value or None for key, value in zip(keys, row, strict=True)} for row in rows]
 
+    store.accounts.pop(info.name, None)
     title, rows = f"Writing accounts of {info.name}", rows_per_batch(len(keys), info.profile_length)
-    update, create = (statement(f"accounts/{verb}", Network=info.label) for verb in ("update", "create"))
+    update, create = (statement(f"accounts/{verb}", network=info.layout) for verb in ("update", "create"))
     for batch in batches(pd.DataFrame({"position": difference.changed_accounts}), title, progress, rows):
         addresses = {"node": nodes[batch["position"]].tolist(), "id": network.ids[batch["position"]].tolist()}
-        store.write(update, network=info.name, profile=profiles(batch), **addresses)
+        store.write(update, profile=profiles(batch), **addresses)
     for batch in batches(pd.DataFrame({"position": np.flatnonzero(~staying)}), title, progress, rows):
         ids = network.ids[batch["position"]].tolist()
         nodes[batch["position"]] = store.write(create, network=info.name, id=ids, profile=profiles(batch))[0]["nodes"]
-    return Accounts(network.ids, nodes, network.profiles)
+    store.accounts[info.name] = Accounts(network.ids, nodes, pd.DataFrame())
+    return store.accounts[info.name]
 
 
 def _write_edges(
@@ -204,11 +173,11 @@ def _write_edges(
 ) -> None:
     if "type" in edges:
         edges = edges.assign(type=edges["type"].mask(edges["type"] == ""))
-    cypher, title = statement(f"edges/{verb}", Network=info.label), f"{EDGE_VERBS[verb]} edges of {info.name}"
+    cypher, title = statement(f"edges/{verb}", network=info.layout), f"{EDGE_VERBS[verb]} edges of {info.name}"
     for batch in batches(edges, title, progress, rows=EDGES_PER_WRITE):
         sources = batch["source"].to_numpy()
         starts = np.flatnonzero(np.diff(sources, prepend=-1))  # so that the server looks each source up once
         values: Row = {"weight": [], "type": []} | as_lists(batch.drop(columns=["source", "target"]))
         for end, positions in ("source", sources[starts]), ("target", batch["target"].to_numpy()):
             values |= {end: accounts.nodes[positions].tolist(), f"{end}_id": accounts.ids[positions].tolist()}
-        store.write(cypher, network=info.name, start=[*starts.tolist(), len(batch)], **values)
+        store.write(cypher, start=[*starts.tolist(), len(batch)], **values)

@@ -1,51 +1,32 @@
 """Reading around single accounts. Every query starts from the index, so the networks' size does not matter."""
 
 import math
-import re
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator
 from datetime import UTC, datetime, timedelta
 from functools import cached_property
+from itertools import compress
 from typing import Any
 
 from linkctl.cypher import statement
+from linkctl.cypher.layouts import Layouts
 from linkctl.model.errors import InputError
 from linkctl.model.explanation import Account, AccountRef, Candidate, Link, Neighbours, SharedThing, SharedThings, Use
-from linkctl.model.titles import fold
-from linkctl.store.accounts import property_for
 from linkctl.store.database import Row, Store
+from linkctl.store.erased import erased_among, read_blocklists
 from linkctl.store.known import read_known
-from linkctl.store.registry import NetworkInfo, list_networks, network_named, unfinished
+from linkctl.store.properties import GIVEN_NAME, SURNAME, is_titled, name_title
+from linkctl.store.registry import list_networks, network_named, unfinished
 from linkctl.store.runs import RunInfo, is_stale, list_runs, networks_with_duplicates
+from linkctl.store.things import as_seconds
 
 NEIGHBOURS_EXAMINED = 20_000
 THINGS_EXAMINED = 20_000
 EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
-GIVEN_NAME, SURNAME = "(first|given|fore)name", "(sur|last|family)name"
-NAME_TITLES = (
-    "(full|display|real)?name",
-    "(screen|user|nick)name|handle|login",
-    SURNAME,
-    "label|title",
-    ".*name",
-)
-
-
-def name_property(info: NetworkInfo) -> str:
-    """The property that holds what a person would call an account, or else its id."""
-    for pattern in NAME_TITLES:
-        for title in info.columns:
-            if _is_titled(title, pattern):
-                return property_for(title)
-    return "id"
-
-
-def _is_titled(title: str, pattern: str) -> bool:
-    return bool(re.fullmatch(pattern, fold(title)))
 
 
 def as_ref(row: Row) -> AccountRef:
-    return AccountRef(row["network"], row["id"], None if row["name"] == row["id"] else row["name"])
+    return AccountRef(row["network"], row["id"], None if row["name"] == row["id"] else row["name"] or None)
 
 
 class Lookup:
@@ -54,8 +35,7 @@ class Lookup:
     def __init__(self, store: Store) -> None:
         self.store = store
         self.networks = list_networks(store)
-        self.labels = {name: info.label for name, info in self.networks.items()}
-        self.names = {name: name_property(info) for name, info in self.networks.items()}
+        self.layouts = Layouts(info.layout for info in self.networks.values())
 
     @cached_property
     def runs(self) -> list[RunInfo]:
@@ -85,20 +65,27 @@ class Lookup:
         if info.state != "ready":
             raise InputError(unfinished(info))
         if not (found := self.accounts([AccountRef(info.name, account_id)])):
-            raise InputError(f"{info.name} has no account with the id {account_id!r}. Give the id as in its files.")
+            remedy = (
+                f"Give the {info.attached.id} of a :{info.label}" if info.attached else "Give the id as in its files"
+            )
+            raise InputError(f"{info.name} has no account with the id {account_id!r}. {remedy}.")
+        if len(found) > 1:
+            raise InputError(f"{len(found)} nodes of {info.name} have the id {account_id!r}. Give each its own.")
         return found[0]
 
     def accounts(self, wanted: Iterable[AccountRef]) -> list[Account]:
         """Those that exist."""
         found = []
-        for ref, row in self.read_each("lookup/account", wanted):
-            stored, titles = row["properties"], self.networks[ref.network].columns
-            profile = {title: str(stored[property_for(title)]) for title in titles if property_for(title) in stored}
-            name = stored.get(self.names[ref.network])
-            if _is_titled(self.names[ref.network], SURNAME):
-                given = [value for title, value in profile.items() if _is_titled(title, GIVEN_NAME)]
-                name = " ".join(filter(None, [*given[:1], name])) or None
-            found.append(Account(as_ref(stored | {"name": name}), profile))
+        for network, by_id in _by_network(wanted).items():
+            info = self.networks[network]
+            rows = self._read("lookup/account", network, by_id, columns=info.properties(info.columns))
+            erased = erased_among(self.store, info, [row["id"] for row in rows])
+            for row in _in_order([row for row, is_erased in zip(rows, erased, strict=True) if not is_erased], by_id):
+                profile = {title: value for title, value in zip(info.columns, row["profile"], strict=True) if value}
+                if is_titled(name_title(info.columns) or "", SURNAME):
+                    given = [value for title, value in profile.items() if is_titled(title, GIVEN_NAME)]
+                    row["name"] = " ".join(filter(None, [*given[:1], row["name"]]))
+                found.append(Account(as_ref(row | {"network": network}), profile))
         return found
 
     def pair(self, a: str | AccountRef, b: str | AccountRef) -> tuple[Account, Account]:
@@ -118,20 +105,25 @@ class Lookup:
     def candidates(self, account: AccountRef, run: RunInfo, limit: int, only: str | None = None) -> list[Candidate]:
         """Its best candidates in one run, or `only` the one with that id."""
         other = run.networks[run.networks[0] == account.network]
-        rows = self._read("candidates", account, other, method=run.method, limit=limit, only=only)
+        rows = self._read(
+            "lookup/candidates", account.network, [account.id], other, method=run.method, limit=limit, only=only
+        )
         return [_as_candidate(as_ref(row["other"]), row["candidate"], run) for row in rows]
 
     def shared_things(self, account: AccountRef, other: AccountRef, limit: int) -> SharedThings:
-        (row,) = self._read("things", account, other.network, other_id=other.id, examined=THINGS_EXAMINED, limit=limit)
+        if not all(self.networks[each.network].uses for each in (account, other)):
+            return SharedThings()
+        (row,) = self._read_pair("lookup/things", account, other, examined=THINGS_EXAMINED, limit=limit)
         rarest = [
             SharedThing(each["kind"], each["value"], each["others"], *map(_as_use, each["uses"]))
             for each in row["rarest"]
         ]
-        return SharedThings(row["count"], row["complete"], rarest)
+        counts = (self._read("lookup/use_count", each.network, [each.id])[0]["count"] for each in (account, other))
+        return SharedThings(row["count"], max(counts) <= THINGS_EXAMINED, rarest)
 
     def neighbours(self, account: AccountRef, other: AccountRef, limit: int) -> Neighbours:
-        values = {"other_id": other.id, "examined": NEIGHBOURS_EXAMINED, "limit": limit}
-        rows = self._read("neighbours", account, other.network, **values)
+        values = {"examined": NEIGHBOURS_EXAMINED, "limit": limit, "inside": account.network == other.network}
+        rows = self._read_pair("lookup/neighbours", account, other, erased=self._erased_beside(account), **values)
         counts, first = ({row["kind"]: row[column] for row in rows} for column in ("count", "first"))
 
         def links(kind: str) -> list[Link]:
@@ -148,28 +140,54 @@ class Lookup:
             unmatched=[as_ref(row["a"]) for row in first.get("unmatched", [])],
         )
 
+    def some_neighbours(self, account: AccountRef, part: slice) -> tuple[list[AccountRef], int]:
+        """A part of them, in the order of their ids, and the number of them all."""
+        values = {"start": part.start, "stop": part.stop, "erased": self._erased_beside(account)}
+        (row,) = self._read("review/neighbours", account.network, [account.id], **values)
+        return [as_ref(each) for each in row["accounts"]], row["total"]
+
     def read_each(self, name: str, accounts: Iterable[AccountRef]) -> Iterator[tuple[AccountRef, Row]]:
-        """The rows of a statement that takes a list of ids in one network, each with the account of its `id`."""
-        by_network: dict[str, dict[str, AccountRef]] = defaultdict(dict)
-        for account in accounts:
-            by_network[account.network][account.id] = account
-        for network, by_id in by_network.items():
-            cypher = statement(name, Network=self.labels[network])
-            rows = self.store.read(cypher, network=network, id=list(by_id), labels=self.labels, names=self.names)
-            yield from ((by_id[row["id"]], row) for row in rows)
+        """The rows of a statement about some accounts of one network, each with the account of its `id`."""
+        for network, by_id in _by_network(accounts).items():
+            yield from ((by_id[row["id"]], row) for row in _in_order(self._read(name, network, by_id), by_id))
 
-    def _read(self, name: str, account: AccountRef, other: str | None = None, **values: Any) -> list[Row]:
-        labels = {"Network": self.labels[account.network], "Other": self.labels[other or account.network]}
-        values |= {"network": account.network, "id": account.id, "other": other}
-        return self.store.read(statement(f"lookup/{name}", **labels), labels=self.labels, names=self.names, **values)
+    def _erased_beside(self, account: AccountRef) -> list[str]:
+        info = self.networks[account.network]
+        if not (info.attached and read_blocklists(self.store, [info.name])):
+            return []
+        ids = self._read("lookup/neighbour_ids", info.name, [account.id])[0]["ids"]
+        return list(compress(ids, erased_among(self.store, info, ids)))
+
+    def _read_pair(self, name: str, account: AccountRef, other: AccountRef, **values: Any) -> list[Row]:
+        keys = self.networks[other.network].layout.keys([other.id])
+        return self._read(name, account.network, [account.id], other.network, other_keys=keys, **values)
+
+    def _read(self, name: str, network: str, ids: Iterable[str], other: str = "", /, **values: Any) -> list[Row]:
+        own, others = (self.networks[each].layout for each in (network, other or network))
+        return self.store.read(
+            statement(name, network=own, other=others, any=self.layouts), keys=own.keys(ids), **values
+        )
 
 
-def _as_use(stored: Row) -> Use:
-    times = [time for time in stored["times"] or [] if math.isfinite(time)]
+def _by_network(accounts: Iterable[AccountRef]) -> dict[str, dict[str, AccountRef]]:
+    by_network: dict[str, dict[str, AccountRef]] = defaultdict(dict)
+    for account in accounts:
+        by_network[account.network][account.id] = account
+    return by_network
+
+
+def _in_order(rows: list[Row], ids: Iterable[str]) -> list[Row]:
+    position = {account: n for n, account in enumerate(ids)}
+    return sorted(rows, key=lambda row: position[row["id"]])
+
+
+def _as_use(stored: list[Row]) -> Use:
+    """From all the relationships between one account and one thing."""
+    times = [time for time in as_seconds([t for each in stored for t in each["times"] or []]) if math.isfinite(time)]
     first, last = (
         (EPOCH + timedelta(seconds=end(times))).isoformat(timespec="seconds") if times else None for end in (min, max)
     )
-    return Use(stored["count"] or 1, first, last)
+    return Use(sum(each["count"] or 1 for each in stored), first, last)
 
 
 def _as_candidate(account: AccountRef, stored: Row, run: RunInfo) -> Candidate:

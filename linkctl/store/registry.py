@@ -1,19 +1,24 @@
-"""Which networks are ours, and the state of each. linkctl touches no node outside them."""
+"""The loaded and attached networks, and the state of each. linkctl touches no node outside them."""
 
 import json
 import re
 import unicodedata
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
-from dataclasses import asdict, dataclass, field, fields
+from dataclasses import asdict, dataclass, field, fields, replace
 from typing import Literal
 
 from linkctl.cypher import statement
+from linkctl.cypher.layouts import AttachedLayout, Layout, Layouts
+from linkctl.model.attachment import Attachment
 from linkctl.model.errors import InputError
 from linkctl.store.database import Store
+from linkctl.store.properties import name_title, property_for
 
 EXPORT_COLUMNS = ("probability", "origin", "score", "identity", "rank", "round", "method", "ambiguous")
 MAX_NAME_LENGTH = 100
+_JSON_FIELDS = ("sources", "attached", "thing_labels", "use_properties")
+_ATTACHED_FIELDS = ("attached", "whole_ids", "thing_labels", "use_properties", "census")
 
 
 @dataclass(frozen=True)
@@ -36,6 +41,34 @@ class NetworkInfo:
     columns: list[str] = field(default_factory=list)  # the profile columns' titles
     profile_length: int = 0  # in characters; only one profile in a thousand is longer
     sources: dict[str, str] = field(default_factory=dict)  # path -> hash of its contents
+    # The rest is for a network in the user's own graph, and is as the last run found it.
+    attached: Attachment | None = None
+    whole_ids: bool = False  # all its ids are whole numbers
+    thing_labels: dict[str, list[str]] = field(default_factory=dict)  # these two are as in `AttachedLayout`
+    use_properties: dict[str, str] = field(default_factory=dict)
+    census: list[int] = field(default_factory=list)  # the server's counts of its nodes and their relationships
+    other_labels: tuple[str, ...] = field(default=(), compare=False)  # the other networks'; not stored
+
+    @property
+    def layout(self) -> Layout:
+        title = name_title(self.columns)
+        caption = None if title is None else self.properties([title])[0]
+        if not self.attached:
+            return Layout(self.name, self.label, caption)
+        return AttachedLayout(
+            self.name,
+            self.label,
+            caption,
+            attached=self.attached,
+            whole_ids=self.whole_ids,
+            other_labels=self.other_labels,
+            thing_labels=self.thing_labels,
+            use_properties=self.use_properties,
+        )
+
+    def properties(self, titles: Iterable[str]) -> list[str]:
+        """Those that hold these profile columns."""
+        return [title if self.attached else property_for(title) for title in titles]
 
 
 def list_networks(store: Store) -> dict[str, NetworkInfo]:
@@ -43,8 +76,18 @@ def list_networks(store: Store) -> dict[str, NetworkInfo]:
     networks, keys = {}, [each.name for each in fields(NetworkInfo)]
     for row in store.read(statement("registry/list"), keys=keys):
         stored = {key: value for key, value in zip(keys, row["values"], strict=True) if value is not None}
-        networks[stored["name"]] = NetworkInfo(**stored | {"sources": json.loads(stored["sources"])})
-    return networks
+        stored |= {key: json.loads(stored[key]) for key in _JSON_FIELDS if key in stored}
+        if given := stored.get("attached"):
+            lists = {key: tuple(value) for key, value in given.items() if isinstance(value, list)}
+            stored["attached"] = Attachment(**given | lists)
+        networks[stored["name"]] = NetworkInfo(**stored)
+    return {name: among(info, networks) for name, info in networks.items()}
+
+
+def among(info: NetworkInfo, networks: dict[str, NetworkInfo]) -> NetworkInfo:
+    """With its `other_labels`."""
+    others = tuple(other.label for name, other in networks.items() if name != info.name)
+    return replace(info, other_labels=others) if info.attached else info
 
 
 def folded(name: str) -> str:
@@ -71,7 +114,7 @@ def network_named(name: str, networks: dict[str, NetworkInfo]) -> NetworkInfo:
 
 
 def no_such_network(name: str, names: Collection[str]) -> str:
-    loaded = f"Loaded: {', '.join(names)}." if names else "Load one with `linkctl ingest`."
+    loaded = f"Loaded: {', '.join(names)}." if names else "Load one with `linkctl ingest`, or `linkctl attach` one."
     return f"There is no network named {name!r}. {loaded}"
 
 
@@ -93,12 +136,19 @@ def unfinished(info: NetworkInfo) -> str:
     return f"Loading {info.name!r} has not finished. If it was interrupted, run the same `linkctl ingest` again."
 
 
-def labels_by_name(store: Store) -> dict[str, str]:
-    return {name: info.label for name, info in list_networks(store).items()}
+def all_layouts(store: Store) -> Layouts:
+    return Layouts(info.layout for info in list_networks(store).values())
+
+
+def pair_statement(name: str, a: NetworkInfo, b: NetworkInfo, **labels: str) -> str:
+    """A statement about relationships from the accounts of one network to those of another, or of itself."""
+    return statement(name, a=a.layout, b=b.layout, any=Layouts([a.layout, b.layout]), **labels)
 
 
 def save_network(store: Store, info: NetworkInfo) -> None:
-    properties = asdict(info) | {"sources": json.dumps(info.sources)}
+    properties = asdict(info)
+    properties |= {key: json.dumps(properties[key]) for key in _JSON_FIELDS}
+    properties |= dict.fromkeys(["other_labels", *(() if info.attached else _ATTACHED_FIELDS)])
     store.write(statement("registry/save"), name=info.name, properties=properties)
 
 
@@ -142,14 +192,20 @@ def check_names(store: Store, names: Iterable[str]) -> None:
         if name in registered:
             if registered[name].state == "dropping":
                 raise InputError(unfinished(registered[name]))
+            if registered[name].attached:
+                raise InputError(
+                    f"{name} is attached to your own :{registered[name].label} nodes, which linkctl never changes. "
+                    "Add the data to your graph, or load it under another name with NAME=FILE."
+                )
             continue
         check_name(name)
         label = label_for(name)
         if (other := stored_name(name, taken)) != name:
             raise _refusal(name, f"it differs from {other!r} only in case or punctuation")
         taken.append(name)
-        if store.read(statement("registry/label_in_use", Network=label))[0]["used"]:
-            raise _refusal(name, f"other data in this database has the label :{label}")
+        is_attached = any(info.label == label for info in registered.values())
+        if is_attached or store.read(statement("registry/label_in_use", Network=label))[0]["used"]:
+            raise _refusal(name, f"other data in this database has the label :{label} (`linkctl attach` can use it)")
 
 
 def _refusal(name: str, reason: str) -> InputError:

@@ -9,12 +9,13 @@ import numpy as np
 import pandas as pd
 
 from linkctl.cypher import statement
+from linkctl.cypher.layouts import MARK, mark
 from linkctl.model.matching import Matches
 from linkctl.model.progress import SILENT, Progress
-from linkctl.store.accounts import Accounts, read_accounts, rows_per_batch
+from linkctl.store.accounts import Accounts, locate_accounts, rows_per_batch
 from linkctl.store.batches import BATCH_ROWS, as_lists, batches, write_batches
 from linkctl.store.database import Row, Store
-from linkctl.store.registry import NetworkInfo, find_network
+from linkctl.store.registry import NetworkInfo, find_network, pair_statement
 from linkctl.store.runs import RunInfo, deleting, list_runs, saving
 
 # Up to this many changes to the links are one transaction, so that a reader sees the old links or the new.
@@ -52,7 +53,7 @@ def read_sides(store: Store, names: Sequence[str], ids: Mapping[str, pd.Index] |
 
     def side(name: str) -> Side:
         info = find_network(store, name)
-        accounts = read_accounts(store, info)
+        accounts = locate_accounts(store, info)
         return Side(info, accounts.at(ids[info.name]) if ids else accounts)
 
     sides = sorted(map(side, set(names)), key=lambda each: each.info.name)
@@ -78,9 +79,8 @@ def read_pairs(store: Store, sides: tuple[Side, Side], scope: Scope, keys: Seque
 
 
 def _scoped(verb: str, sides: tuple[Side, Side], scope: Scope) -> tuple[str, Row]:
-    a, b = (side.info for side in sides)
-    cypher = statement(f"results/{verb}", Type=scope.type, A=a.label, B=b.label)
-    return cypher, {"key": scope.key, "value": scope.value, "network_a": a.name, "network_b": b.name}
+    cypher = pair_statement(f"results/{verb}", sides[0].info, sides[1].info, Type=scope.type)
+    return cypher, {"key": scope.key, "value": scope.value}
 
 
 def write_result(
@@ -108,8 +108,9 @@ def write_result(
     for step in candidates.statements("Writing candidates", progress):
         store.write_together([step])
     for side, community in zip(sides, matches.communities or (), strict=False):
-        cypher = statement("results/set_communities", Network=side.info.label)
-        write_batches(store, cypher, side.accounts.addresses().assign(community=community), network=side.info.name)
+        if not side.info.attached:
+            cypher = statement("results/set_communities", network=side.info.layout)
+            write_batches(store, cypher, side.accounts.addresses().assign(community=community))
 
     last = []
     for step in links.statements("Writing links", progress):
@@ -166,7 +167,9 @@ class _Plan:
 def _plan(store: Store, sides: tuple[Side, Side], scope: Scope, wanted: pd.DataFrame, run: RunInfo) -> _Plan:
     wanted = wanted.astype({"a": "int64", "b": "int64"}).sort_values(["a", "b"], ignore_index=True)
     values = wanted.drop(columns=["a", "b"])
-    constants = {scope.key: scope.value, "method": run.method, "run": run.id}
+    constants: Row = {scope.key: scope.value, "method": run.method, "run": run.id}
+    if networks := mark(sides[0].info.layout, sides[1].info.layout):
+        constants[MARK] = networks
     stored = read_pairs(store, sides, scope, [*values, PROPERTY_COUNT])
     match = pd.MultiIndex.from_frame(wanted[["a", "b"]]).get_indexer(pd.MultiIndex.from_frame(stored[["a", "b"]]))
     staying = (match >= 0) & ~stored.duplicated(["a", "b"]).to_numpy()

@@ -15,9 +15,10 @@ from linkctl.model.network import USE_DETAILS, USE_KEY, sorted_uses
 from linkctl.model.progress import SILENT, Progress
 from linkctl.store.batches import BATCH_ROWS, as_lists, even_loads
 from linkctl.store.database import Row, Store
-from linkctl.store.registry import NetworkInfo, labels_by_name, list_networks
+from linkctl.store.registry import NetworkInfo, all_layouts, list_networks
 
 LISTS = dict(zip(USE_DETAILS, ("times", "lats", "lons"), strict=True))
+LATEST_SECONDS = 1e11  # in the year 5138, so a larger number counts milliseconds
 USES_PER_READ = 50_000
 RELATIONSHIPS_PER_WRITE, USES_PER_WRITE = 10_000, 100_000
 NO_USES = pd.DataFrame({"account": np.empty(0, np.int64), "kind": pd.array([], "str"), "thing": pd.array([], "str")})
@@ -75,19 +76,17 @@ def write_uses(
 ) -> None:
     """Update and add relationships. `addresses` are those of all the network's accounts."""
     title, uses = f"Writing things of {info.name}", difference.uses
-    update, create = (statement(f"things/{verb}", Network=info.label) for verb in ("update", "create"))
+    update, create = (statement(f"things/{verb}", network=info.layout) for verb in ("update", "create"))
     for batch in _even_writes(difference.changed, title, progress):
         values = as_lists(batch[["use", "kind", "thing"]]) | _properties(batch, uses)
-        store.write(update, network=info.name, id=addresses["id"].take(batch["account"]).tolist(), **values)
+        store.write(update, id=addresses["id"].take(batch["account"]).tolist(), **values)
     if len(difference.added):
         store.ensure(statement("things/create_constraint"))
     # By thing, so that the server looks each one up once.
     for batch in _even_writes(difference.added.sort_values(["kind", "thing"]), title, progress):
         starts = _starts(batch[["kind", "thing"]])
         values = as_lists(batch[["kind", "thing"]].take(starts)) | as_lists(addresses.take(batch["account"]))
-        store.write(
-            create, network=info.name, start=[*starts.tolist(), len(batch)], **values, **_properties(batch, uses)
-        )
+        store.write(create, start=[*starts.tolist(), len(batch)], **values, **_properties(batch, uses))
 
 
 def delete_uses(
@@ -96,10 +95,10 @@ def delete_uses(
     """Remove relationships, and each thing that no account then has. `account` is in the index of `addresses`."""
     if removed.empty:
         return
-    cypher, labels = statement("things/delete", Network=info.label), labels_by_name(store)
+    cypher = statement("things/delete", network=info.layout, any=all_layouts(store))
     for batch in _even_writes(removed, f"Removing things of {info.name}", progress):
         ids = addresses["id"].loc[batch["account"]].tolist()
-        store.write(cypher, network=info.name, labels=labels, id=ids, **as_lists(batch[["use", "kind", "thing"]]))
+        store.write(cypher, id=ids, **as_lists(batch[["use", "kind", "thing"]]))
 
 
 def clear_uses(store: Store, info: NetworkInfo, addresses: pd.DataFrame) -> int:
@@ -113,7 +112,7 @@ def clear_uses(store: Store, info: NetworkInfo, addresses: pd.DataFrame) -> int:
 
 def tidy_things(store: Store, leaving: str) -> None:
     """When no network but the one that is `leaving` has things, nothing of them stays in the database."""
-    if any(info.uses for name, info in list_networks(store).items() if name != leaving):
+    if any(info.uses and not info.attached for name, info in list_networks(store).items() if name != leaving):
         return
     while store.write(statement("things/sweep"), limit=BATCH_ROWS)[0]["deleted"]:
         pass
@@ -121,12 +120,14 @@ def tidy_things(store: Store, leaving: str) -> None:
 
 
 def _read(store: Store, info: NetworkInfo, addresses: pd.DataFrame, detailed: bool, addressed: bool) -> Iterator[Row]:
-    if not info.uses:
+    if not (info.uses or info.thing_labels):
         return
-    cypher = statement("things/read", Network=info.label)
+    cypher = statement("things/read", network=info.layout)
     each = info.uses_per_relationship if detailed else 1
-    for batch in even_loads(store, "things/degrees", addresses, max(USES_PER_READ // each, 1)):
-        found = store.read(cypher, network=info.name, detailed=detailed, addressed=addressed, **as_lists(batch))[0]
+    for batch in even_loads(
+        store, statement("things/degrees", network=info.layout), addresses, max(USES_PER_READ // each, 1)
+    ):
+        found = store.read(cypher, detailed=detailed, addressed=addressed, **as_lists(batch))[0]
         yield found | {"account": batch.index.to_numpy(np.int64)[np.array(found["account"], np.int64)]}
 
 
@@ -137,8 +138,23 @@ def _as_uses(found: Row, addressed: bool) -> pd.DataFrame:
     for title, lists in zip(USE_DETAILS, zip(*found["details"], strict=True), strict=False):
         if any(lists):
             padded = (values or repeat(np.nan, count) for values, count in zip(lists, counts, strict=True))
-            uses[title] = np.fromiter(chain.from_iterable(padded), np.float64)
+            uses[title] = (as_seconds if title == "time" else _as_numbers)([*chain.from_iterable(padded)])
     return uses
+
+
+def as_seconds(times: list) -> np.ndarray:
+    """Since 1970. Ours are that already. The user's are text: ISO dates, or Unix seconds or milliseconds."""
+    if not isinstance(next((each for each in times if each is not None), None), str):
+        return _as_numbers(times)
+    texts = pd.Series(times, dtype="str")
+    numbers = pd.to_numeric(texts.where(texts.str.len() > len("20240305")), errors="coerce").astype("float64")
+    dates = pd.to_datetime(texts.where(numbers.isna()), format="ISO8601", utc=True, errors="coerce")
+    seconds = (dates - pd.Timestamp(0, tz="UTC").as_unit("s")).dt.total_seconds()
+    return numbers.mask(numbers > LATEST_SECONDS, numbers / 1000).fillna(seconds).to_numpy()
+
+
+def _as_numbers(values: list) -> np.ndarray:
+    return np.array(values, np.float64)
 
 
 def _relationships(uses: pd.DataFrame) -> pd.DataFrame:

@@ -39,6 +39,9 @@ ingest twitter=fewer.csv --replace --yes
 erase twitter:ada foursquare:ada_l --yes
 drop twitter --yes
 drop foursquare --yes
+attach
+attach invoices --label Invoice --id number
+drop invoices --yes
 """
 # These never use a server that the user names. Their own tests show that they keep other people's data.
 MANAGED_ONLY = {"demo", "db"}
@@ -133,7 +136,7 @@ def test_every_command_leaves_other_peoples_things_alone_and_keeps_the_password(
 
     assert (tmp_path / "with-guests.csv").read_text() == (tmp_path / "alone.csv").read_text()
     left = cypher("MATCH (n) WHERE n.theirs IS NULL UNWIND labels(n) AS label RETURN DISTINCT label ORDER BY label")
-    assert [row["label"] for row in left] == ["LinkctlErased", "LinkctlIdentityChange", "LinkctlRemoved"]
+    assert [row["label"] for row in left] == ["LinkctlErased", "LinkctlRemoved"]
     assert cypher("MATCH ()-[r]->() WHERE r.theirs IS NULL RETURN r") == []
 
     logs = tmp_path_factory.getbasetemp().glob("database*/neo4j/**/*.log")

@@ -13,6 +13,8 @@ from linkctl.api.export import export
 from linkctl.api.identities import save_people
 from linkctl.api.tasks import read_task
 from linkctl.cypher import statement
+from linkctl.cypher.layouts import AttachedLayout, Layout, Layouts
+from linkctl.model.attachment import Attachment
 from linkctl.model.matching import Matches
 from linkctl.store.database import Store
 from linkctl.store.networks import read_network
@@ -39,6 +41,11 @@ STATEMENTS = {
     for file in folder.iterdir()
     if file.name.endswith(".cypher")
 }
+
+
+def gaps(a=None, b=None):
+    a, b = a or Layout("left", "Left"), b or Layout("right", "Right")
+    return {"network": a, "a": a, "b": b, "any": Layouts([a, b]), "Type": "CANDIDATE"}
 
 
 def reload(workspace):
@@ -70,7 +77,7 @@ def people(workspace):
 def test_the_next_owner_of_an_element_id_is_left_alone(workspace, cypher, monkeypatch, first_use, work):
     load_pair(workspace)
     save(workspace, [("a4", "c", 0.9)])
-    trigger, before = statement(first_use, Network="Left", A="Left", B="Right", Type="CANDIDATE"), []
+    trigger, before = statement(first_use, **gaps()), []
 
     def interfere(texts):
         if trigger in texts and not before:
@@ -94,7 +101,7 @@ def test_a_newcomers_edges_are_not_read_as_a_deleted_accounts(workspace, cypher,
     read = Store.read
 
     def interfering(store, text, **values):
-        if text == statement("edges/degrees"):
+        if text == statement("edges/degrees", **gaps()):
             cypher(SUCCEED + "WITH node MATCH (a:Left {id: 'a1'}) CREATE (a)-[:FOLLOWS]->(node)-[:FOLLOWS]->(a)")
         return read(store, text, **values)
 
@@ -111,8 +118,8 @@ def test_the_next_owner_of_a_relationships_id_is_left_alone(workspace, cypher, v
     save(workspace, [("a6", "h", 0.9)])
     listing = "MATCH ()-[link:CANDIDATE]->() RETURN elementId(link) AS link, properties(link) AS properties"
     stored = cypher(listing)
-    scope = {"key": "method", "value": "uiutdc", "network_a": "left", "network_b": "right", "properties": [{}]}
-    text = statement(f"results/{verb}", Type="CANDIDATE", A="Left", B="Right")
+    scope = {"key": "method", "value": "uiutdc", "properties": [{}]}
+    text = statement(f"results/{verb}", **gaps())
     for a, b, untouched in ("a4", "h", True), ("a6", "c", True), ("a6", "h", False):
         cypher(text, link=[stored[0]["link"]], id_a=[a], id_b=[b], **scope)
         assert (cypher(listing) == stored) == untouched
@@ -152,11 +159,11 @@ def test_a_look_up_by_element_id_never_becomes_a_scan(workspace, driver, cypher)
     cypher(statement("things/create_constraint"))
     cypher("CALL db.awaitIndexes()")
     scanning = []
+    unseen = gaps(AttachedLayout("theirs", "Theirs", attached=Attachment("Theirs", "key")), Layout("unseen", "Unseen"))
     for name, text in STATEMENTS.items():
         # One that starts from a network's index would scan only because this label has none.
-        if re.search(r"elementId\(\w+\) = ", text) and "USING INDEX SEEK" not in text:
-            labels = dict.fromkeys(re.findall(r"`<(\w+)>`", text), "Unseen")
-            plan = driver.execute_query(f"EXPLAIN {statement(name, **labels)}").summary.plan
+        if re.search(r"elementId\(\w+\) = |\.at\(", text) and not re.search(r"\.find\(|\.nodes>\)", text):
+            plan = driver.execute_query(f"EXPLAIN {statement(name, **unseen)}").summary.plan
             scanning += [(name, each) for each in operators(plan) if "Scan" in each]
     cypher(statement("things/drop_constraint"))
     assert not scanning

@@ -6,6 +6,7 @@ from linkctl.api.drop import drop
 from linkctl.api.erase import erase
 from linkctl.api.ingest import ingest
 from linkctl.cypher import statement
+from linkctl.cypher.layouts import Layout, Layouts
 from linkctl.loaders.networks import read_network as read_files
 from linkctl.model.errors import InputError
 from linkctl.store.database import Store
@@ -26,6 +27,8 @@ USES = """
 MATCH (a:Account)-[use:USED]->(thing:Thing:LinkctlThing)
 RETURN a.network + ':' + a.id + ' ' + thing.value AS use, properties(use) AS has
 """
+
+SITE = Layout("site", "Site")
 
 
 def stored(workspace, name="site"):
@@ -139,7 +142,7 @@ def test_an_interrupted_load_is_finished_by_repeating_it(workspace, cypher, monk
 
     def interrupted(store, cypher, /, **parameters):
         rows = write(store, cypher, **parameters)
-        if cypher == statement(stop_at, Network="Site"):
+        if cypher == statement(stop_at, network=SITE, any=Layouts([SITE])):
             raise KeyboardInterrupt
         return rows
 

@@ -19,7 +19,7 @@ def drop(
     yes: Annotated[bool, typer.Option("--yes", "-y", help="Do not ask first.")] = False,
     as_json: JsonOption = False,
 ) -> None:
-    """Remove a network, with its seeds, decisions and results."""
+    """Remove a network, with its seeds, decisions and results. The nodes of an attached one stay."""
     from linkctl.api.drop import drop
 
     progress = TerminalProgress()
@@ -30,11 +30,16 @@ def drop(
         show_json(dropped)
         return
     show(f"Removed {_describe(dropped)}.")
+    if dropped.attached:
+        show("Your own nodes and relationships are as they were.")
     if dropped.markers:
         show(f"Left {count(dropped.markers, 'bare :LinkctlRemoved node')} for other data's relationships to end on.")
 
 
 def _describe(dropped: "Dropped") -> str:
+    if dropped.attached:
+        known = f"{count(dropped.seeds, 'seed')} and {count(dropped.decisions, 'decision')}"
+        return f"linkctl's links, candidates and identities from the nodes of {dropped.network}, with {known}"
     uses = f", {count(dropped.uses, 'use')} of things" * bool(dropped.uses)
     return (
         f"{dropped.network} ({count(dropped.accounts, 'account')}, {count(dropped.edges, 'edge')}{uses}) "

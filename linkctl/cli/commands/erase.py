@@ -38,6 +38,11 @@ def erase(
     absent = set(erased.absent)
     if removed := [account for account in erased.accounts if account not in absent]:
         show(f"Erased {', '.join(removed)}. {_kept_out(removed)}")
+    if erased.remaining:
+        show(
+            f"linkctl removed only what it added to {', '.join(erased.remaining)}. The node itself, with its "
+            "properties and relationships, is yours to delete."
+        )
     if absent:
         show(f"Not in the database, so not removed: {', '.join(erased.absent)}. {_kept_out(erased.absent)}")
     if erased.withdrawn or erased.relinked:
@@ -56,4 +61,4 @@ def erase(
 
 
 def _kept_out(accounts: list[str]) -> str:
-    return f"Later loads will leave {'it' if len(accounts) == 1 else 'them'} out."
+    return f"Later loads and runs will leave {'it' if len(accounts) == 1 else 'them'} out."

@@ -51,7 +51,7 @@ def _show_contents(found: "Status") -> None:
             f"{each.accounts:,}",
             f"{each.edges:,}" + (" undirected" if each.undirected else ""),
             *([f"{each.uses:,}"] if has_things else []),
-            each.state,
+            f"attached to :{each.label}" if each.attached and each.state == "ready" else each.state,
             ", ".join(each.columns) or "none",
         )
         for each in found.networks
@@ -67,7 +67,9 @@ def _show_contents(found: "Status") -> None:
             show_table(header, rows)
     if found.people:
         show(f"\n{people(found.people)}, {found.linked:,} with several accounts.")
-    for line in found.problems if found.networks else ["No network is loaded. Use `linkctl ingest`."]:
+    for line in (
+        found.problems if found.networks else ["No network is loaded. Use `linkctl ingest` or `linkctl attach`."]
+    ):
         show(f"\n{line}")
 
 

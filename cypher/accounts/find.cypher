@@ -1,0 +1,2 @@
+<network.find(account, $keys)>
+RETURN collect([elementId(account), <network.id(account)>]) AS accounts

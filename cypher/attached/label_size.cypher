@@ -1,0 +1,1 @@
+RETURN COUNT { (:`<Label>`) } AS nodes

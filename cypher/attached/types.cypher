@@ -1,0 +1,2 @@
+CALL db.relationshipTypes() YIELD relationshipType
+RETURN relationshipType AS type ORDER BY type

@@ -1,4 +1,0 @@
-UNWIND $id AS id
-MATCH (account:Account:`<Network>` {network: $network, id: id})
-USING INDEX SEEK account:`<Network>`(network, id)
-RETURN elementId(account) AS node, account.network AS network, id

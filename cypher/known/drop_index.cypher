@@ -1,0 +1,1 @@
+DROP INDEX linkctl_origin IF EXISTS

@@ -1,0 +1,2 @@
+<network.find(account, $keys)>
+RETURN sum(COUNT { (account)<network.uses>() }) AS count
