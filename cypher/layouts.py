@@ -28,7 +28,7 @@ class Layout:
 
     def id(self, node: str) -> str:
         """As text; null for a node that is no account of this network."""
-        is_account = f"{node}:Account:{quoted(self.label)} AND {node}.network = {literal(self.network)}"
+        is_account = f"{node}:Account&{quoted(self.label)} AND {node}.network = {literal(self.network)}"
         return f"CASE WHEN {is_account} AND {node}.id IS :: STRING THEN {node}.id END"
 
     def has(self, node: str) -> str:

@@ -19,7 +19,7 @@ from linkctl.store.things import as_seconds
 SAMPLE = 1_000
 LONGEST_NUMBER_LIST = 32  # a longer one is an embedding or a file's bytes
 SECRET = r".*(passw(or)?d|passhash|secret|apikey|privatekey|credential|token).*|pwd?(hash)?|pass|pin|salt|otp|cvv"
-ID_TITLES = ("{label}(id|no|nr|number|key|code)", "id", "uu?id|guid|key", ".*id")
+ID_TITLES = ("{label}(id|no|nr|number|key|code)", "id", "uu?id|guid|key|no|nr|number", ".*id")
 TELLING_ID = "e?mail(address)?|(user|screen)name|handle|login|phone(number)?"  # an id that is evidence too
 VALUE_TITLES = ("value|{label}", *ID_TITLES[:2], "address|fingerprint|hash|code|number", "name|title", ".*")
 

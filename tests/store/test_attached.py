@@ -114,7 +114,8 @@ def test_every_command_works_beside_a_loaded_network_and_leaves_the_graph_alone(
     cypher("""
         MATCH (c:Customer {customerId: 3}), (d:Customer {customerId: 4}), (t:Twitter {id: 't3'})
         SET c.name = 'Three', c.passwordHash = 'hunter2'
-        CREATE (c)-[:USED]->(:Device {id: 'd1'})<-[:USED]-(d), (c)-[:NOT_SAME_AS]->(t), (d)-[:SAME_AS {origin: 'seed'}]->(t),
+        CREATE (c)-[:USED]->(:Device {id: 'd1'})<-[:USED]-(d), (c)-[:NOT_SAME_AS]->(t),
+               (d)-[:SAME_AS {origin: 'seed'}]->(t),
                (c)-[:CANDIDATE {method: 'uiutdc', score: 1.0}]->(t), (c)-[:SAME_AS {origin: 'inferred'}]->(d)""")
     theirs = [
         "MATCH (n:Customer|Device) RETURN elementId(n) AS key, labels(n), properties(n) ORDER BY key",
@@ -218,7 +219,8 @@ def test_names_stay_text(cli, workspace, cypher, odd):
 def test_properties_and_things_of_any_type_read_like_a_table(workspace, cypher):
     cypher("""
         CREATE (a:Account {id: 1, born: date('1990-04-03'), age: 36.0, height: 1.75, vip: true, tags: ['a', 'b'],
-                           home: point({latitude: 59.9, longitude: 10.7}), seen: datetime('2024-03-05T10:30[Europe/Oslo]'),
+                           home: point({latitude: 59.9, longitude: 10.7}),
+                           seen: datetime('2024-03-05T10:30[Europe/Oslo]'),
                            nan: 0.0 / 0.0, embedding: [n IN range(1, 64) | 0.5], api_key: 'k'}), (b:Account {id: 2}),
                (d:Device {deviceId: 'd1', model: 'x'}), (:Device {deviceId: 'd2', model: 'x'})-[:OWNED_BY]->(b),
                (a)-[:USED {at: datetime('2024-03-05T10:30Z')}]->(d), (a)-[:USED {at: 1709721000000}]->(d),

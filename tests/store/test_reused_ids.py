@@ -147,7 +147,8 @@ def test_accounts_are_read_whole_page_by_page(workspace, monkeypatch):
 
 
 def operators(plan):
-    yield plan["operatorType"]
+    if "LinkctlRun" not in plan["args"].get("Details", ""):
+        yield plan["operatorType"]
     for child in plan.get("children", []):
         yield from operators(child)
 
