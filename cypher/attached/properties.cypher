@@ -4,5 +4,5 @@ UNWIND keys(node) AS key
 WITH key, node[key] AS value
 RETURN key, count(CASE WHEN value IS :: STRING THEN 1 END) AS texts,
        avg(CASE WHEN value IS :: STRING THEN size(value) ELSE 10 END) AS length,
-       max(CASE WHEN value IS :: LIST<INTEGER | FLOAT> THEN size(value) ELSE 0 END) AS numbers
+       max(CASE WHEN value IS :: LIST<INTEGER> OR value IS :: LIST<FLOAT> THEN size(value) ELSE 0 END) AS numbers
 ORDER BY key

@@ -2,5 +2,6 @@
 <a.find(a, $a)>
 <b.find(b, $b)>
 MATCH (a)-[link:SAME_AS {origin: 'inferred'}]-(b) WHERE <any.wrote(link)>
-FOREACH (candidate IN [(a)-[each:CANDIDATE]-(b) WHERE each.method = link.method | each] | SET candidate.displaced = $properties)
+FOREACH (candidate IN [(a)-[each:CANDIDATE]-(b) WHERE each.method = link.method AND <any.wrote(each)> | each] |
+  SET candidate.displaced = $properties)
 DELETE link

@@ -18,6 +18,7 @@ from linkctl.store.bridging import bridge_known
 from linkctl.store.database import Store
 from linkctl.store.erased import block, mark_finished, read_blocklists
 from linkctl.store.erasing import accounts_of, delete_accounts, delete_mentions, find_markers
+from linkctl.store.history import ids_in_history, recording_erasure
 from linkctl.store.identities import addresses_around, find_addresses
 from linkctl.store.registry import check_name, list_networks, no_such_network, stored_name
 from linkctl.store.runs import RunInfo, list_runs
@@ -74,8 +75,11 @@ def erase(
         for name, ids in wanted.items():
             block(store, name, ids)
         forget_models(workspace)
-        bridged = bridge_known(store, [(account.network, account.id) for account in named])
-        withdrawn = sum(delete_accounts(store, networks[name], present[name]) for name in wanted if name in networks)
+        with recording_erasure(store, named):
+            bridged = bridge_known(store, [(account.network, account.id) for account in named])
+            withdrawn = sum(
+                delete_accounts(store, networks[name], present[name]) for name in wanted if name in networks
+            )
         renamed = {old: new for name, ids in wanted.items() for old, new in _forget(store, name, ids).items()}
         refresh_people(store, progress=progress)
         for name, ids in wanted.items():
@@ -107,7 +111,11 @@ def _by_network(accounts: list[AccountRef], networks: Collection[str]) -> dict[s
 
 
 def _absent(store: Store, name: str, ids: list[str], present: pd.DataFrame) -> list[AccountRef]:
-    found = {*present["id"], *(marker.id for marker in find_markers(store, name, ids))}
+    found = {
+        *present["id"],
+        *(marker.id for marker in find_markers(store, name, ids)),
+        *ids_in_history(store, name, ids),
+    }
     return [AccountRef(name, account) for account in ids if account not in found]
 
 

@@ -27,6 +27,7 @@ from linkctl.store.database import Store
 from linkctl.store.demo import demo_networks, remove_demo
 from linkctl.store.difference import Changes
 from linkctl.store.erased import read_blocklists
+from linkctl.store.history import catch_up, record_load
 from linkctl.store.importing import is_blank
 from linkctl.store.known import add_seeds, remove_seeds
 from linkctl.store.loading import all_new, check_load, finish_import, plan_changes, write_network
@@ -231,6 +232,7 @@ def _write(
     store: Store, plan: Plan, progress: Progress, imported: Mapping[str, np.ndarray] | None = None
 ) -> dict[str, Changes]:
     networks, seeds = _to_write(plan), plan.seeds
+    catch_up(store)
     for name, each in plan.networks.items():
         if name not in networks and each.sources != plan.stored[name].sources:
             save_network(store, dataclasses.replace(plan.stored[name], sources=each.sources))
@@ -252,6 +254,7 @@ def _write(
         resumed = any(info.state != "ready" for info in plan.stored.values())
         if removed or resumed or (seeds and len(seeds.added) + len(seeds.removed)):
             refresh_people(store, progress=progress)
+            record_load(store)
     return changes
 
 

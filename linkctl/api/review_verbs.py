@@ -24,7 +24,7 @@ from linkctl.store.database import Store
 from linkctl.store.decisions import list_decisions, read_decision
 from linkctl.store.lookup import Lookup
 from linkctl.store.registry import NetworkInfo, list_networks, stored_name, whole_network
-from linkctl.store.review import read_open_neighbours, read_open_pairs, sample_links
+from linkctl.store.review import read_neighbours, read_open_neighbours, read_open_pairs, sample_links
 from linkctl.store.runs import RunInfo
 from linkctl.web.review.drawing import ROWS
 from linkctl.web.review.search import Directory
@@ -141,7 +141,7 @@ class StoredPairs:
             proposed = [each for run in runs for each in lookup.candidates(ref, run, CANDIDATES_LISTED)]
             shown = {known.b for known in links} | {member.account.ref for member in members}
             candidates = [each for each in proposed if each.account not in shown]
-            neighbours = lookup.some_neighbours(ref, part)
+            neighbours = read_neighbours(lookup.store, lookup.networks[ref.network], ref.id, part)
             others = sorted(name for name in lookup.networks if name != ref.network or name in lookup.duplicates)
         return Dossier(account, members, others, links, candidates, *neighbours)
 

@@ -7,6 +7,7 @@ from linkctl.model.progress import SILENT, Progress
 from linkctl.store.accounts import read_accounts, remove_accounts
 from linkctl.store.batches import batches, delete_all, retiring
 from linkctl.store.database import Store
+from linkctl.store.history import drop_history
 from linkctl.store.registry import NetworkInfo, constraint_statement, list_networks, save_network
 from linkctl.store.runs import deleting, list_runs
 from linkctl.store.strays import remove_strays
@@ -29,6 +30,7 @@ def empty_network(store: Store, info: NetworkInfo, progress: Progress = SILENT) 
 
 def unregister(store: Store, info: NetworkInfo) -> None:
     """The last step: until then, the same command can finish an interrupted drop."""
+    drop_history(store, info.name)
     tidy_things(store, leaving=info.name)
     if not info.attached:
         store.ensure(constraint_statement("registry/drop_constraint", info))

@@ -16,7 +16,7 @@ from linkctl.store.database import Row, Store
 from linkctl.store.erased import erased_among, read_blocklists
 from linkctl.store.known import read_known
 from linkctl.store.properties import GIVEN_NAME, SURNAME, is_titled, name_title
-from linkctl.store.registry import list_networks, network_named, unfinished
+from linkctl.store.registry import NetworkInfo, list_networks, network_named, unfinished
 from linkctl.store.runs import RunInfo, is_stale, list_runs, networks_with_duplicates
 from linkctl.store.things import as_seconds
 
@@ -122,8 +122,9 @@ class Lookup:
         return SharedThings(row["count"], max(counts) <= THINGS_EXAMINED, rarest)
 
     def neighbours(self, account: AccountRef, other: AccountRef, limit: int) -> Neighbours:
+        erased = erased_beside(self.store, self.networks[account.network], account.id)
         values = {"examined": NEIGHBOURS_EXAMINED, "limit": limit, "inside": account.network == other.network}
-        rows = self._read_pair("lookup/neighbours", account, other, erased=self._erased_beside(account), **values)
+        rows = self._read_pair("lookup/neighbours", account, other, erased=erased, **values)
         counts, first = ({row["kind"]: row[column] for row in rows} for column in ("count", "first"))
 
         def links(kind: str) -> list[Link]:
@@ -140,23 +141,10 @@ class Lookup:
             unmatched=[as_ref(row["a"]) for row in first.get("unmatched", [])],
         )
 
-    def some_neighbours(self, account: AccountRef, part: slice) -> tuple[list[AccountRef], int]:
-        """A part of them, in the order of their ids, and the number of them all."""
-        values = {"start": part.start, "stop": part.stop, "erased": self._erased_beside(account)}
-        (row,) = self._read("review/neighbours", account.network, [account.id], **values)
-        return [as_ref(each) for each in row["accounts"]], row["total"]
-
     def read_each(self, name: str, accounts: Iterable[AccountRef]) -> Iterator[tuple[AccountRef, Row]]:
         """The rows of a statement about some accounts of one network, each with the account of its `id`."""
         for network, by_id in _by_network(accounts).items():
             yield from ((by_id[row["id"]], row) for row in _in_order(self._read(name, network, by_id), by_id))
-
-    def _erased_beside(self, account: AccountRef) -> list[str]:
-        info = self.networks[account.network]
-        if not (info.attached and read_blocklists(self.store, [info.name])):
-            return []
-        ids = self._read("lookup/neighbour_ids", info.name, [account.id])[0]["ids"]
-        return list(compress(ids, erased_among(self.store, info, ids)))
 
     def _read_pair(self, name: str, account: AccountRef, other: AccountRef, **values: Any) -> list[Row]:
         keys = self.networks[other.network].layout.keys([other.id])
@@ -167,6 +155,14 @@ class Lookup:
         return self.store.read(
             statement(name, network=own, other=others, any=self.layouts), keys=own.keys(ids), **values
         )
+
+
+def erased_beside(store: Store, info: NetworkInfo, account: str) -> list[str]:
+    """The ids of an account's neighbours that were erased, but whose nodes the user has kept."""
+    if not (info.attached and read_blocklists(store, [info.name])):
+        return []
+    ids = store.read(statement("lookup/neighbour_ids", network=info.layout), keys=info.layout.keys([account]))[0]["ids"]
+    return list(compress(ids, erased_among(store, info, ids)))
 
 
 def _by_network(accounts: Iterable[AccountRef]) -> dict[str, dict[str, AccountRef]]:

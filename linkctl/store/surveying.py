@@ -13,7 +13,7 @@ from linkctl.model.titles import fold
 from linkctl.store.accounts import Accounts
 from linkctl.store.database import Row, Store
 from linkctl.store.properties import is_titled
-from linkctl.store.registry import NetworkInfo
+from linkctl.store.registry import NetworkInfo, list_networks
 from linkctl.store.things import as_seconds
 
 SAMPLE = 1_000
@@ -67,7 +67,8 @@ def label_properties(store: Store, label: str) -> list[Row]:
 
 
 def property_names(store: Store, label: str) -> list[str]:
-    return [row["key"] for row in store.read(statement("attached/property_names", Label=label))]
+    others = [*OUR_LABELS, *(info.label for info in list_networks(store).values() if not info.attached)]
+    return [row["key"] for row in store.read(statement("attached/property_names", Label=label), other_labels=others)]
 
 
 def indexed_properties(store: Store, label: str) -> dict[str, bool]:

@@ -147,7 +147,7 @@ def test_no_query_scans_the_accounts(workspace, driver, monkeypatch):
     plans, read = [], Store.read
 
     def planning(store, cypher, /, **parameters):
-        if "Account" in cypher and "$id" in cypher:
+        if "Account" in cypher and "$keys" in cypher:
             plans.append(driver.execute_query(f"EXPLAIN {cypher}", parameters).summary.plan)
         return read(store, cypher, **parameters)
 
