@@ -59,6 +59,7 @@ from .model.errors import LinkctlError as LinkctlError
 from .model.explanation import AccountExplanation as AccountExplanation
 from .model.explanation import Decided as Decided
 from .model.explanation import PairExplanation as PairExplanation
+from .model.history import HistoryEntry as HistoryEntry
 from .model.ifn_options import IfnUilOptions as IfnUilOptions
 from .model.matching import Estimate as Estimate
 from .model.matching import EvidenceLabel as EvidenceLabel

@@ -14,6 +14,7 @@ from linkctl.model.progress import SILENT, Progress
 from linkctl.server.replacing import dump, load_dump, successor
 from linkctl.store.accounts import read_accounts
 from linkctl.store.erased import Blocklist, adopt_blocklists, all_blocklists, by_network
+from linkctl.store.history import scrub_blocked
 from linkctl.store.registry import list_networks
 
 ELSEWHERE = "Use `neo4j-admin database dump` and `load` there, or your provider's snapshots."
@@ -98,4 +99,7 @@ def _keep_erased(restored: Workspace, blocklists: list[Blocklist]) -> tuple[list
         adopt_blocklists(store, blocklists)
     if accounts:
         erase(accounts, relink=False, workspace=restored)
+    with restored.store(write=True) as store:  # the history also names accounts that a load had removed by then
+        for name, blocklist in by_network(blocklists, networks).items():
+            scrub_blocked(store, name, blocklist)
     return list(networks), len(accounts)

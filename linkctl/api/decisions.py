@@ -1,6 +1,5 @@
 """Confirm or reject a pair, undo that, and list what was decided."""
 
-import getpass
 from collections.abc import Sequence
 
 import pandas as pd
@@ -13,6 +12,7 @@ from linkctl.api.workspace import Workspace
 from linkctl.model.decision import Decision, Verdict, ordered
 from linkctl.model.errors import InputError
 from linkctl.model.explanation import AccountRef, Decided, Link
+from linkctl.model.history import checked_reason, login_name
 from linkctl.model.progress import SILENT, Progress
 from linkctl.store.decisions import (
     list_decisions,
@@ -22,6 +22,7 @@ from linkctl.store.decisions import (
     remove_decisions,
     write_decisions,
 )
+from linkctl.store.history import Cause, around, catch_up, recording
 from linkctl.store.lookup import Lookup
 
 COMMANDS = {"review": "confirm", "rejected": "reject"}
@@ -33,6 +34,7 @@ def confirm(
     b: str | AccountRef,
     *,
     by: str | None = None,
+    reason: str | None = None,
     undo: bool = False,
     workspace: Workspace | None = None,
     progress: Progress = SILENT,
@@ -41,10 +43,14 @@ def confirm(
 
     It displaces the inferred links in its way, and is refused if it conflicts with a seed or another decision.
     Two accounts of one network need it to have been linked with duplicates.
-    `by` defaults to the login name. `undo` takes the confirmation back.
+    `by` defaults to the login name, and the history keeps it with `reason`. `undo` takes the confirmation back.
     """
+    reason = checked_reason(reason)
     with (workspace or Workspace()).used_store(progress, write=True) as store:
-        return take_back(Lookup(store), a, b, "review") if undo else decide(Lookup(store), a, b, "review", by)
+        catch_up(store)
+        if undo:
+            return take_back(Lookup(store), a, b, "review", by, reason)
+        return decide(Lookup(store), a, b, "review", by, reason, progress=progress)
 
 
 def reject(
@@ -52,6 +58,7 @@ def reject(
     b: str | AccountRef,
     *,
     by: str | None = None,
+    reason: str | None = None,
     undo: bool = False,
     overrule_seed: bool = False,
     workspace: Workspace | None = None,
@@ -62,9 +69,12 @@ def reject(
     So does the weakest link of any chain that makes them one person.
     A pair that is a seed needs `overrule_seed`. `undo` takes the rejection back.
     """
+    reason = checked_reason(reason)
     with (workspace or Workspace()).used_store(progress, write=True) as store:
-        lookup = Lookup(store)
-        return take_back(lookup, a, b, "rejected") if undo else decide(lookup, a, b, "rejected", by, overrule_seed)
+        catch_up(store)
+        if undo:
+            return take_back(Lookup(store), a, b, "rejected", by, reason)
+        return decide(Lookup(store), a, b, "rejected", by, reason, overrule_seed, progress)
 
 
 def decisions(*, workspace: Workspace | None = None, progress: Progress = SILENT) -> pd.DataFrame:
@@ -83,18 +93,24 @@ def decide(
     other: str | AccountRef,
     verdict: Verdict,
     by: str | None = None,
+    reason: str | None = None,
     overrule_seed: bool = False,
+    progress: Progress = SILENT,
 ) -> Decided:
     """`confirm` or `reject`, on a store that is open for writing."""
     a, b = (account.ref for account in lookup.pair(one, other))
     standing = _link_between(lookup, a, b)
     if standing and standing.origin == verdict:
         refresh_people(lookup.store, around=[a, b])  # in case the first time was interrupted
+        if reason:
+            progress.warn("The decision stands already, so this reason was not stored. Undo it first to give another.")
         return Decided(standing, changed=False)
-    return record(lookup, [Decision.now(ordered(a, b), verdict, by or login_name(), overrule_seed)], start=a)
+    return record(lookup, [Decision.now(ordered(a, b), verdict, by or login_name(), overrule_seed)], by, reason, a)
 
 
-def record(lookup: Lookup, made: Sequence[Decision], start: AccountRef | None = None) -> Decided:
+def record(
+    lookup: Lookup, made: Sequence[Decision], by: str | None, reason: str | None, start: AccountRef | None = None
+) -> Decided:
     """Store decisions on pairs that lack them: one, or the rejections that split an account off a person.
 
     What is returned or refused is worded from `start`.
@@ -104,7 +120,8 @@ def record(lookup: Lookup, made: Sequence[Decision], start: AccountRef | None = 
     person = set(linked.person(links[0].a)) if links[0].origin == "rejected" else set()
     spare = read_stand_ins(lookup, person) if links[0].b in person and len(person) > 2 else {}
     outcome = regroup(linked, links, spare=list(spare))
-    write_decisions(lookup, made, outcome.displaced, {link: spare[link] for link in outcome.added})
+    with recording(lookup.store, _cause(COMMANDS[links[0].origin], linked, by, reason)):
+        write_decisions(lookup, made, outcome.displaced, {link: spare[link] for link in outcome.added})
     refresh_people(lookup.store, around=list(linked.links))
     removed = [each for each in outcome.displaced if each.pair != links[0].pair or links[0].origin == "rejected"]
     seeds = [each for link in links if link.origin == "rejected" and (each := linked.between(link.a, link.b))]
@@ -136,24 +153,30 @@ def check_decisions(lookup: Lookup, made: Sequence[Decision], start: AccountRef 
     return linked
 
 
-def take_back(lookup: Lookup, one: str | AccountRef, other: str | AccountRef, verdict: Verdict) -> Decided:
+def take_back(
+    lookup: Lookup, one: str | AccountRef, other: str | AccountRef, verdict: Verdict, by: str | None, reason: str | None
+) -> Decided:
     """Undo a decision, on a store that is open for writing."""
     a, b = (account.ref for account in lookup.pair(one, other))
     decision = read_decision(lookup, ordered(a, b))
     if not decision or decision.verdict != verdict:
         now = f": {link}" if (link := _link_between(lookup, a, b)) else ""
         raise InputError(f"{a} and {b} are not {PAST[verdict]}{now}. `linkctl decisions` lists what can be undone.")
-    return remove(lookup, [decision], start=a)
+    return remove(lookup, [decision], by, reason, start=a)
 
 
-def remove(lookup: Lookup, made: Sequence[Decision], start: AccountRef | None = None) -> Decided:
+def remove(
+    lookup: Lookup, made: Sequence[Decision], by: str | None, reason: str | None, start: AccountRef | None = None
+) -> Decided:
     """Undo decisions, as they were just read from the store."""
-    links, around = [decision.link(start) for decision in made], check_taking_back(lookup, made, start).links
-    waiting = read_displaced(lookup, around, made)
-    linked = LinkedAccounts(lookup, [*around, *(end for link in waiting for end in link.pair)])
+    links, near = [decision.link(start) for decision in made], check_taking_back(lookup, made, start).links
+    waiting = read_displaced(lookup, near, made)
+    linked = LinkedAccounts(lookup, [*near, *(end for link in waiting for end in link.pair)])
     seeds = [Link(link.a, link.b, "seed") for link, decision in zip(links, made, strict=True) if decision.over_seed]
     outcome = regroup(linked, seeds, undone=links, waiting=list(waiting))
-    remove_decisions(lookup, made, outcome.displaced, outcome.needless, {link: waiting[link] for link in outcome.added})
+    revived = {link: waiting[link] for link in outcome.added}
+    with recording(lookup.store, _cause("undo", linked, by, reason)):
+        remove_decisions(lookup, made, outcome.displaced, outcome.needless, revived)
     refresh_people(lookup.store, around=list(linked.links))
     return Decided(links[0], True, removed=outcome.displaced + outcome.needless, restored=seeds + outcome.added)
 
@@ -167,11 +190,8 @@ def check_taking_back(lookup: Lookup, made: Sequence[Decision], start: AccountRe
     return linked
 
 
-def login_name() -> str:
-    try:
-        return getpass.getuser()
-    except (KeyError, OSError):  # a container's user may have no name
-        return "unknown"
+def _cause(command: str, linked: LinkedAccounts, by: str | None, reason: str | None) -> Cause:
+    return Cause(command, around(linked.links), by=by or login_name(), reason=reason)
 
 
 def _link_between(lookup: Lookup, a: AccountRef, b: AccountRef) -> Link | None:

@@ -3,6 +3,7 @@
 from dataclasses import replace
 from typing import overload
 
+from linkctl.api.history import pair_history
 from linkctl.api.linked_accounts import JOINING, LinkedAccounts, surest
 from linkctl.api.reasons import Standing, status_and_reason
 from linkctl.api.workspace import Workspace
@@ -132,6 +133,7 @@ def explain_pair(lookup: Lookup, one: str | AccountRef, other: str | AccountRef,
         things=lookup.shared_things(a, b, limit),
         person_a=[each for each in person_a if each not in (a, b)],
         person_b=[each for each in person_b if each not in (a, b)],
+        history=pair_history(lookup.store, a, b, link),
     )
 
 

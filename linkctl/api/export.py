@@ -1,11 +1,13 @@
-"""Stored links, candidates, identities and people as a table."""
+"""Stored links, candidates, identities, people and history as a table."""
 
 from collections.abc import Sequence
+from datetime import date
 from pathlib import Path
 from typing import Literal
 
 import pandas as pd
 
+from linkctl.api.history import read_since
 from linkctl.api.identities import find_people, save_people
 from linkctl.api.people import last_profile_options, people_table, stored_profiles
 from linkctl.api.tables import candidates_table, identities_table, links_table, stacked
@@ -17,6 +19,7 @@ from linkctl.model.matching import Pair
 from linkctl.model.methods import DEFAULT
 from linkctl.model.progress import SILENT, Progress
 from linkctl.store.database import Store
+from linkctl.store.history import read_history
 from linkctl.store.identities import read_changes
 from linkctl.store.known import between, read_known
 from linkctl.store.lease import hold_lease
@@ -29,7 +32,7 @@ OF_PEOPLE = ("accounts", "people", "identities", "identity-changes")
 
 
 def export(
-    what: Literal["links", "candidates", "accounts", "people", "identities", "identity-changes"],
+    what: Literal["links", "candidates", "accounts", "people", "identities", "identity-changes", "history"],
     path: str | Path | None = None,
     *,
     method: str | None = None,
@@ -37,6 +40,7 @@ def export(
     details: bool = False,
     prefer: str | Sequence[str] = (),
     newest: str | Sequence[str] = (),
+    since: str | date | None = None,
     workspace: Workspace | None = None,
     progress: Progress = SILENT,
 ) -> pd.DataFrame:
@@ -50,13 +54,18 @@ def export(
     Accounts are `network`, `id` and `identity`. People are `identity` and one merged profile. Each value is the most
     agreed-on and complete, unless `prefer` names the networks to take it from, or `newest` a column of dates by which
     the latest account wins. `details` names each value's account.
+
+    The history has a row for each run, decision and undo, and each link that came or went, from `since` on.
     """
-    _check_request(what, bool(pair), details, bool(prefer or newest))
+    _check_request(what, bool(pair), details, bool(prefer or newest), since is not None)
+    start = None if since is None else read_since(since)
     if path is not None:
         writer_for(path)
     with (workspace or Workspace()).used_store(progress) as store:
         if what == "identity-changes":
             table = read_changes(store)
+        elif what == "history":
+            table = read_history(store, start)
         else:
             pairs, runs, known = choose_pairs(store, pair), list_runs(store), read_chained(store)
             duplicates = networks_with_duplicates(store)
@@ -82,11 +91,13 @@ def export(
     return table
 
 
-def _check_request(what: str, pair: bool, details: bool, preferences: bool) -> None:
-    if what not in (*DETAILS, *OF_PEOPLE):
-        raise InputError(
-            f"Cannot export {what!r}. Choose links, candidates, {', '.join(OF_PEOPLE[:-1])} or {OF_PEOPLE[-1]}."
-        )
+def _check_request(what: str, pair: bool, details: bool, preferences: bool, since: bool) -> None:
+    if what not in (*DETAILS, *OF_PEOPLE, "history"):
+        raise InputError(f"Cannot export {what!r}. Choose links, candidates, {', '.join(OF_PEOPLE)} or history.")
+    if since and what != "history":
+        raise InputError("--since is for `export history`.")
+    if what == "history" and pair:
+        raise InputError("--pair is for links and candidates. The history covers every network.")
     if what in OF_PEOPLE and pair:
         raise InputError(f"--pair is for links and candidates. The {what} cover every network.")
     if details and what not in (*DETAILS, "people"):

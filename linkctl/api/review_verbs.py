@@ -176,9 +176,10 @@ class StoredPairs:
         with self._lookup(write=True) as lookup:
             needed = lookup.needed(changes)
             if needed and needed[0].undo:  # read anew, since a load may have put a seed under a decision
-                remove(lookup, [stored for each in needed if (stored := lookup.decision(each.decision.pair))])
+                made = [stored for each in needed if (stored := lookup.decision(each.decision.pair))]
+                remove(lookup, made, needed[0].by, needed[0].reason)
             elif needed:
-                record(lookup, [each.decision for each in needed])
+                record(lookup, [each.decision for each in needed], needed[0].by, needed[0].reason)
         return needed
 
     def link(self, networks: Networks, progress: Progress) -> str:

@@ -20,14 +20,15 @@ from linkctl.model.options import UiutdcOptions
 from linkctl.model.progress import SILENT, Progress
 from linkctl.pipeline import engine
 from linkctl.pipeline.methods.context import Context
+from linkctl.store import history
 from linkctl.store.background import in_background
 from linkctl.store.browser import browser_url
 from linkctl.store.database import Store
-from linkctl.store.known import between
+from linkctl.store.known import between, read_known
 from linkctl.store.louvain import GdsLouvain
 from linkctl.store.networks import read_network
 from linkctl.store.registry import list_networks
-from linkctl.store.results import remove_result
+from linkctl.store.results import INFERRED_LINKS, read_pairs, read_sides, remove_result
 from linkctl.store.runs import RunInfo, list_runs
 
 CONFIDENT = 0.9  # the least probability of an inferred link that another method may start from
@@ -84,11 +85,13 @@ def run_stored(
         found = engine.run(tasks, method, Context(options, louvain, progress, checkpoints=models, inferred=inferred))
     tasks, results, url = engine.with_insides(tasks, duplicates), [], browser_url(store)
     for pair, matches in found.items():
-        task, linked_before = tasks[pair], any(run.links is not None for run in list_runs(store, pair))
-        changes = link_changes(store, task, matches.links) if models and linked_before else None
-        run = save_matches(
-            store, task, matches, method.command, recorded or options, progress, method.writes_links, community_engine
-        )
+        task, links = tasks[pair], matches.links if method.writes_links else None
+        stored = None if links is None else _stored_links(store, task)
+        changes = link_changes(task, stored, links) if models and stored is not None else None
+        with _recording_run(store, task, method.command, stored, links):
+            run = save_matches(
+                store, task, matches, method.command, recorded or options, progress, links is not None, community_engine
+            )
         result, anchors = describe(task, matches, known, duplicates), len(inferred.get(task, ()))
         results.append(replace(result, run=run, browser_url=url, changes=changes, inferred_anchors=anchors))
     if method.writes_links:
@@ -99,14 +102,43 @@ def run_stored(
     return results
 
 
+def _stored_links(store: Store, task: Task) -> pd.DataFrame | None:
+    """None before the first run."""
+    pair = task.a.name, task.b.name
+    if any(run.links is not None for run in list_runs(store, pair)):
+        return read_pairs(store, read_sides(store, pair, task.ids), INFERRED_LINKS, ["probability"])
+    return None
+
+
+@contextmanager
+def _recording_run(
+    store: Store, task: Task, command: str, stored: pd.DataFrame | None, links: pd.DataFrame | None
+) -> Iterator[None]:
+    """Enter the run in the history, with how its inferred `links` differ from the `stored` ones."""
+    pair = task.a.name, task.b.name
+    if links is None:
+        with history.recording(store, history.Cause(command, run_on=pair)):
+            yield
+        return
+    known = read_known(store)
+    before = history.with_known(known, task.ids, links[:0] if stored is None else stored)
+    cause = history.begin(store, history.Cause(command, networks=[pair], run_on=pair), before)
+    yield
+    history.finish(store, cause, before, history.with_known(known, task.ids, links))
+
+
 def _remove_duplicates(store: Store, names: Sequence[str], progress: Progress) -> list[str]:
     """Remove what an earlier run inferred inside these networks, and say so."""
-    return [
-        f"Without --duplicates {name}, the links inferred earlier inside {name} were removed: "
-        f"{remove_result(store, run, progress):,}. Add that option to group its duplicates again."
-        for name in names
-        for run in list_runs(store, (name, name))
-    ]
+    notes = []
+    for name in names:
+        for run in list_runs(store, (name, name)):
+            with history.recording(store, history.Cause(run.method, networks=[run.networks])):
+                removed = remove_result(store, run, progress)
+            notes.append(
+                f"Without --duplicates {name}, the links inferred earlier inside {name} were removed: "
+                f"{removed:,}. Add that option to group its duplicates again."
+            )
+    return notes
 
 
 @contextmanager

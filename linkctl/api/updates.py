@@ -16,9 +16,8 @@ from linkctl.model.matching import Pair, Task
 from linkctl.model.options import UiutdcOptions
 from linkctl.model.progress import Progress
 from linkctl.pipeline.settings import SETTINGS
-from linkctl.store.database import Store, address
+from linkctl.store.database import address
 from linkctl.store.networks import digest
-from linkctl.store.results import INFERRED_LINKS, read_pairs, read_sides
 
 if TYPE_CHECKING:
     from linkctl.pipeline.learning.checkpoint import Checkpoint
@@ -84,9 +83,8 @@ def forget_models(workspace: Workspace) -> None:
         shutil.rmtree(workspace.home / "models")
 
 
-def link_changes(store: Store, task: Task, links: pd.DataFrame) -> pd.DataFrame:
+def link_changes(task: Task, stored: pd.DataFrame, links: pd.DataFrame) -> pd.DataFrame:
     """Against the stored inferred links: `change` is came, went or changed, from `before` to `probability`."""
-    stored = read_pairs(store, read_sides(store, (task.a.name, task.b.name), task.ids), INFERRED_LINKS, ["probability"])
     stored = stored.astype({"probability": "float64"}).rename(columns={"probability": "before"})
     both = stored.merge(links[["a", "b", "probability"]], how="outer", on=["a", "b"], indicator="side")
     change = np.select([both["side"] == "left_only", both["side"] == "right_only"], ["went", "came"], "changed")

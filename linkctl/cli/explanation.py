@@ -61,6 +61,8 @@ def show_pair(pair: PairExplanation, with_people: bool = True) -> None:
     for account, rivals in ((a, pair.rivals_a), (b, pair.rivals_b)):
         title = f"Other candidates for {account}"
         _section(title, [(_named(each.account), _score(each)) for each in rivals], "none" if pair.scores else None)
+    told = [each for each in pair.history if not each.goes_without_saying]
+    _section("History", [(each.at, each.what, each.how, each.reason or "") for each in told])
     for note in pair.notes:
         show(f"\n{note}")
 

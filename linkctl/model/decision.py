@@ -40,7 +40,8 @@ class Decision:
 class Change:
     decision: Decision
     undo: bool = False
+    by: str | None = None  # who makes or takes back the decision now, for the history
+    reason: str | None = None
 
-    @property
-    def inverse(self) -> "Change":
-        return Change(self.decision, not self.undo)
+    def inverse(self, by: str) -> "Change":
+        return Change(self.decision, not self.undo, by)

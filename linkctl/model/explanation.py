@@ -3,6 +3,8 @@
 from dataclasses import dataclass, field
 from typing import Literal
 
+from linkctl.model.history import HistoryEntry
+
 Origin = Literal["seed", "review", "inferred", "rejected", "itself"]  # "itself": a neighbour of both, in one network
 PairStatus = Literal[
     "seed",
@@ -171,6 +173,7 @@ class PairExplanation:
     things: SharedThings = field(default_factory=SharedThings)
     person_a: list[AccountRef] = field(default_factory=list)  # the other accounts of a's person, besides b
     person_b: list[AccountRef] = field(default_factory=list)
+    history: list[HistoryEntry] = field(default_factory=list)  # oldest first
 
     @property
     def is_inside(self) -> bool:

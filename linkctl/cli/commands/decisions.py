@@ -13,12 +13,18 @@ app = typer.Typer()
 
 AccountArgument = Annotated[str, typer.Argument(metavar="NETWORK:ID", show_default=False)]
 ByOption = Annotated[str | None, typer.Option(metavar="NAME", help="Who decided. The default is your login name.")]
+ReasonOption = Annotated[str | None, typer.Option(metavar="TEXT", help="Why. It is kept in the history.")]
 UndoOption = Annotated[bool, typer.Option("--undo", help="Take the decision back, and restore what it replaced.")]
 
 
 @app.command()
 def confirm(
-    a: AccountArgument, b: AccountArgument, by: ByOption = None, undo: UndoOption = False, as_json: JsonOption = False
+    a: AccountArgument,
+    b: AccountArgument,
+    by: ByOption = None,
+    reason: ReasonOption = None,
+    undo: UndoOption = False,
+    as_json: JsonOption = False,
 ) -> None:
     """Record that two accounts are the same person.
 
@@ -27,7 +33,7 @@ def confirm(
     """
     from linkctl.api.decisions import confirm
 
-    _show(confirm(a, b, by=by, undo=undo, progress=TerminalProgress()), undo, as_json)
+    _show(confirm(a, b, by=by, reason=reason, undo=undo, progress=TerminalProgress()), undo, as_json)
 
 
 @app.command()
@@ -35,6 +41,7 @@ def reject(
     a: AccountArgument,
     b: AccountArgument,
     by: ByOption = None,
+    reason: ReasonOption = None,
     undo: UndoOption = False,
     overrule_seed: Annotated[
         bool, typer.Option("--overrule-seed", help="Reject the pair though it is a seed.")
@@ -47,7 +54,11 @@ def reject(
     """
     from linkctl.api.decisions import reject
 
-    _show(reject(a, b, by=by, undo=undo, overrule_seed=overrule_seed, progress=TerminalProgress()), undo, as_json)
+    _show(
+        reject(a, b, by=by, reason=reason, undo=undo, overrule_seed=overrule_seed, progress=TerminalProgress()),
+        undo,
+        as_json,
+    )
 
 
 @app.command()

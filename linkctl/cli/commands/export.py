@@ -15,10 +15,10 @@ app = typer.Typer()
 @app.command()
 def export(
     what: Annotated[
-        Literal["links", "candidates", "accounts", "people", "identities", "identity-changes"],
+        Literal["links", "candidates", "accounts", "people", "identities", "identity-changes", "history"],
         typer.Argument(
             help="The links, the ranking, each account's identity, one merged record for each person, "
-            "each person's ids side by side, or their merges and splits."
+            "each person's ids side by side, their merges and splits, or all runs, decisions and changed links."
         ),
     ],
     file: Annotated[
@@ -37,10 +37,13 @@ def export(
         list[str] | None,
         typer.Option(metavar="TITLE", help="For people: take the value of the account with the latest date here."),
     ] = None,
+    since: Annotated[
+        str | None, typer.Option(metavar="DATE", help="For history: from this time on, such as 2026-03-01 or 7d.")
+    ] = None,
     pair: PairOption = None,
     as_json: JsonOption = False,
 ) -> None:
-    """Write the links, candidates, accounts or people to a file, with your own ids."""
+    """Write the links, candidates, accounts, people or history to a file, with your own ids."""
     from linkctl.api.export import export
 
     table = export(
@@ -51,6 +54,7 @@ def export(
         details=details,
         prefer=prefer or (),
         newest=newest or (),
+        since=since,
         progress=TerminalProgress(),
     )
     if str(file) == "-":
@@ -58,6 +62,7 @@ def export(
     if as_json:
         show_json({"file": str(file), "rows": len(table), "columns": list(table)})
     else:
+        noun = "event" if what == "history" else what.removesuffix("s")
         by_person = what in ("identities", "people")
-        rows = people(table["identity"].nunique()) if by_person else count(len(table), what.removesuffix("s"))
+        rows = people(table["identity"].nunique()) if by_person else count(len(table), noun)
         show(f"Wrote {rows} to {file}")

@@ -21,6 +21,7 @@ from werkzeug.wrappers import Response
 from linkctl.model.decision import Pair, ordered
 from linkctl.model.errors import LinkctlError
 from linkctl.model.explanation import AccountRef
+from linkctl.model.history import MAX_REASON_LENGTH, checked_reason
 from linkctl.model.shares import percent
 from linkctl.web.review.answers import Answer
 from linkctl.web.review.drawing import grouped, neighbourhoods
@@ -45,6 +46,7 @@ def create_app(session: Session, guard: Guard) -> Flask:
     app.config["ROOT"] = root
     app.jinja_env.filters |= {"percent": percent, "number": "{:,}".format}
     app.jinja_env.globals |= {"pair_url": _pair_url, "account_url": _account_url, "name_length": NAME_LENGTH}
+    app.jinja_env.globals["reason_length"] = MAX_REASON_LENGTH
     guard.protect(app)
     app.register_blueprint(pages, url_prefix=f"{root}/<any(questions, 'spot-check'):mode>")
     app.add_url_rule(f"{root}/", "start", lambda: redirect(url_for("pages.upcoming", mode="questions")))
@@ -150,6 +152,10 @@ def _named_account() -> AccountRef:
     return AccountRef(request.args["network"], request.args["id"])
 
 
+def _reason() -> str | None:
+    return checked_reason(request.form.get("reason"))
+
+
 def _part() -> slice:
     """The rows of a long list that the address asks for."""
     start = min(max(request.args.get("start", 0, type=int), 0), 10**9)
@@ -223,13 +229,13 @@ def name() -> Response:
 
 @pages.post("/answer/<any(yes, no, skip):answer>")
 def answer(answer: str) -> Response:
-    _session().answer(_reviewer(), _named_pair(), cast(Answer, answer))
+    _session().answer(_reviewer(), _named_pair(), cast(Answer, answer), _reason())
     return _go_on()
 
 
 @pages.post("/take-back/<any(yes, no):answer>")
 def take_back(answer: str) -> Response:
-    _session().take_back(_reviewer(), _named_pair(), cast(Answer, answer))
+    _session().take_back(_reviewer(), _named_pair(), cast(Answer, answer), _reason())
     return redirect(_pair_url(*_named_pair()), 303)
 
 

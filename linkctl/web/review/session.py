@@ -107,24 +107,27 @@ class Session:
         high = self.verbs.precision_interval(right + tally["skip"], tally.total())[1]
         return SpotCheck(tally, right / judged, (low, high))
 
-    def answer(self, reviewer: Reviewer, pair: Pair, answer: Answer) -> None:
+    def answer(self, reviewer: Reviewer, pair: Pair, answer: Answer, reason: str | None = None) -> None:
         earlier = reviewer.answers.get(pair)
         if answer == "skip":
             if earlier is None or (earlier != "skip" and pair not in self.decisions()):
                 reviewer.steps.append(Step(pair, answer))
             return
-        if made := self._make(reviewer, [Change(Decision.now(pair, VERDICTS[answer], reviewer.name))]):
+        decision = Decision.now(pair, VERDICTS[answer], reviewer.name)
+        if made := self._make(reviewer, [Change(decision, by=reviewer.name, reason=reason)]):
             reviewer.steps.append(Step(pair, answer, made))
         elif earlier != answer:
             reviewer.steps.append(Step(pair, answer))
             reviewer.messages.append(f"Someone else had already answered “{answer}” for {pair[0]} and {pair[1]}.")
 
-    def take_back(self, reviewer: Reviewer, pair: Pair, answer: Answer) -> None:
+    def take_back(self, reviewer: Reviewer, pair: Pair, answer: Answer, reason: str | None = None) -> None:
         """Take back the decision on a pair, whoever made it."""
         decision = self.decisions().get(pair)
         if not decision or decision.verdict != VERDICTS[answer]:
             raise InputError(f"The “{answer}” for {pair[0]} and {pair[1]} has been taken back already.")
-        reviewer.steps.append(Step(pair, "take back", self._make(reviewer, [Change(decision, undo=True)])))
+        reviewer.steps.append(
+            Step(pair, "take back", self._make(reviewer, [Change(decision, True, reviewer.name, reason)]))
+        )
 
     def split_off(self, reviewer: Reviewer, account: AccountRef, seen: str) -> None:
         """Reject an account against each other account of its person, if that is still as it was `seen`."""
@@ -132,7 +135,8 @@ class Session:
         others = [each for each in person if each != account]
         if fingerprint(person) != seen or not others:
             raise InputError(f"This person's accounts have changed since the page was shown, so {account} was left.")
-        changes = [Change(Decision.now(ordered(account, other), "rejected", reviewer.name)) for other in others]
+        rejections = [Decision.now(ordered(account, other), "rejected", reviewer.name) for other in others]
+        changes = [Change(decision, by=reviewer.name) for decision in rejections]
         reviewer.steps.append(Step((account, others[0]), "split off", self._make(reviewer, changes)))
 
     def undo(self, reviewer: Reviewer) -> Step | None:
@@ -142,7 +146,7 @@ class Session:
         step = reviewer.steps[-1]
         try:
             if step.changes:
-                self._make(reviewer, [change.inverse for change in step.changes])
+                self._make(reviewer, [change.inverse(reviewer.name) for change in step.changes])
             elif step.action != "skip":
                 reviewer.messages.append("Your answer had changed nothing, so undoing it changes nothing either.")
         except InputError as error:  # it was overtaken, and must not block the undoing of earlier steps

@@ -9,7 +9,8 @@ function keyOf(event) {
 
 document.addEventListener("keydown", (event) => {
   if (event.target.matches("input")) {
-    if (event.key === "Escape") event.target.blur();
+    const isDone = event.key === "Enter" && event.target.name === "reason" && !event.isComposing;
+    if (event.key === "Escape" || isDone) event.target.blur();
     return;
   }
   // A held key must not answer pairs that nobody has seen.
