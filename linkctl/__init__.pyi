@@ -34,6 +34,9 @@ from .api.ifn_uil import ifn_uil as ifn_uil
 from .api.ingest import Ingested as Ingested
 from .api.ingest import Query as Query
 from .api.ingest import ingest as ingest
+from .api.job import SavedJob as SavedJob
+from .api.job import run_job as run_job
+from .api.job import save_job as save_job
 from .api.link import Linked as Linked
 from .api.link import link as link
 from .api.link import link_frames as link_frames

@@ -1,4 +1,3 @@
-// A row each, because a million in one list would not fit a small heap.
 MATCH (entry:LinkctlStanding)
 WHERE entry.network_a = $a AND entry.network_b = $b
-RETURN entry.id_a AS id_a, entry.id_b AS id_b, entry.origin AS origin
+RETURN entry.origin AS origin, collect(entry.id_a) AS id_a, collect(entry.id_b) AS id_b

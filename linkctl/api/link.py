@@ -1,6 +1,6 @@
 """The whole job in one call, with a database or without one."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property, partial
 from itertools import combinations
@@ -12,6 +12,7 @@ from linkctl.api.export import export
 from linkctl.api.frames import read_frames
 from linkctl.api.identities import save_people
 from linkctl.api.ingest import Networks, Query, ingest
+from linkctl.api.last_run import as_load, note_load, note_output
 from linkctl.api.people import people_table
 from linkctl.api.running import LinkResult, describe, known_inside, run_stored
 from linkctl.api.tables import accounts_table, identities_table, stacked
@@ -112,6 +113,7 @@ def link(
     workspace = workspace or Workspace()
     if out is not None:
         writer_for(out)
+    networks = list(networks) if isinstance(networks, Iterator) else networks  # they are gone through twice
     if networks or accounts or things or seeds is not None:
         ingest(
             networks,
@@ -126,6 +128,7 @@ def link(
             workspace=workspace,
             progress=progress,
         )
+        note_load(workspace, as_load(networks, seeds, accounts, things, undirected, read_options), replace)
     with workspace.used_store(progress, write=True) as store:
         options = with_stored_names(options, list_networks(store))
         method, models = linking_method(options), Models(workspace, options, full)
@@ -138,6 +141,7 @@ def link(
     result = Linked(results, people.table(), merges, splits, stacked(changes) if changes else None, _merge=merge)
     if out is not None:
         write_table(result.links, out)
+        note_output(workspace, out, pair)
     return result
 
 

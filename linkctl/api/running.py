@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager, nullcontext
-from dataclasses import dataclass, field, replace
+from dataclasses import asdict, dataclass, field, replace
 from importlib import import_module
 from typing import Any
 
@@ -13,6 +13,7 @@ from linkctl.api.tables import candidates_table, links_table, named_pairs
 from linkctl.api.tasks import build_task, choose_louvain, read_chained, read_inferred, save_matches, with_stored_names
 from linkctl.api.updates import Models, link_changes
 from linkctl.model.duplicates import check_second_columns
+from linkctl.model.flags import as_flags, differences
 from linkctl.model.matching import Estimate, Louvain, Matches, Pair, Round, Task
 from linkctl.model.methods import Method
 from linkctl.model.network import Network
@@ -76,6 +77,7 @@ def run_stored(
     options = replace(options, duplicates=tuple(n for n in options.duplicates if n in names or n not in loaded))
     duplicates = names if len(names) == 1 else options.duplicates
     check_second_columns(duplicates, loaded)
+    _say_changed_options(store, pairs, method.command, recorded or options, progress)
     has_rounds = "rounds" in method.uses and len(names) > 1
     louvain, community_engine = choose_louvain(store, progress) if has_rounds else (Context.louvain, None)
     ahead = options.rounds != 1 and not (models and models.exist)
@@ -100,6 +102,15 @@ def run_stored(
     if models:
         models.save(progress)
     return results
+
+
+def _say_changed_options(store: Store, pairs: Sequence[Pair], command: str, options: Any, progress: Progress) -> None:
+    """No option is remembered, so one that was forgotten would otherwise change the result unnoticed."""
+    runs = [run for run in list_runs(store) if run.method == command and tuple(run.networks) in pairs]
+    if runs and (
+        changed := differences(as_flags(max(runs, key=lambda run: run.at).options), as_flags(asdict(options)))
+    ):
+        progress.say(f"The options differ from the last run's: {'; '.join(changed)}.")
 
 
 def _stored_links(store: Store, task: Task) -> pd.DataFrame | None:

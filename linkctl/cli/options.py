@@ -3,13 +3,14 @@
 import dataclasses
 import functools
 import inspect
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Annotated, Any
 
 import typer
 
-from linkctl.model.errors import InputError
+from linkctl.model.flags import Flags, matching_options, profile_options
+from linkctl.model.flags import split_pair as split_pair
 from linkctl.model.options import COLUMN_KINDS, ProfileOptions, UiutdcOptions
 
 PairOption = Annotated[
@@ -19,15 +20,8 @@ PairOption = Annotated[
 TopOption = Annotated[int, typer.Option("--top", metavar="N", help="How many candidates to keep for each account.")]
 
 
-def split_pair(text: str | None) -> tuple[str, str] | None:
-    return None if text is None else _split(text, ",", "--pair takes two network names, as in twitter,foursquare")
-
-
-def _split(text: str, separator: str, usage: str) -> tuple[str, str]:
-    first, _, second = (part.strip() for part in text.partition(separator))
-    if not first or not second:
-        raise InputError(f"{usage}; got {text!r}.")
-    return first, second
+def by_flag(fields: Mapping[str, Any]) -> Flags:
+    return {name.replace("_", "-"): value for name, value in fields.items()}
 
 
 def expand_flags(command: Callable[..., None]) -> Callable[..., None]:
@@ -51,7 +45,9 @@ def expand_flags(command: Callable[..., None]) -> Callable[..., None]:
 
 @dataclass(frozen=True)
 class ProfileFlags:
-    no_profiles: Annotated[bool, typer.Option("--no-profiles", help="Use the edges alone.")] = False
+    no_profiles: Annotated[
+        bool, typer.Option("--no-profiles/--profiles", show_default=False, help="Use the edges alone.")
+    ] = False
     same_column: Annotated[
         list[str] | None, typer.Option(metavar="A=B", help="Compare two profile columns whose titles differ.")
     ] = None
@@ -64,22 +60,14 @@ class ProfileFlags:
         str | None, typer.Option(metavar="TITLE", help="A profile column whose equal values mean the same person.")
     ] = None
     ids_are_handles: Annotated[
-        bool, typer.Option("--ids-are-handles", help="Count similar account ids as evidence.")
+        bool,
+        typer.Option(
+            "--ids-are-handles/--no-ids-are-handles", show_default=False, help="Count similar account ids as evidence."
+        ),
     ] = False
 
     def options(self, paper: bool = False) -> ProfileOptions:
-        usage = "--same-column takes two titles, as in name=full_name"
-        kind_usage = "--column-kind takes a title and a kind, as in born=birth-date"
-        options = ProfileOptions(
-            use=not self.no_profiles,
-            pair=tuple(_split(titles, "=", usage) for titles in self.same_column or ()),
-            ignore=tuple(self.ignore_column or ()),
-            kinds=tuple(_split(named, "=", kind_usage) for named in self.column_kind or ()),
-            key=self.key,
-            ids_are_handles=self.ids_are_handles,
-        )
-        options.refuse_unheeded(paper)
-        return options
+        return profile_options(by_flag(vars(self)) | {"paper": paper})
 
 
 @dataclass(frozen=True)
@@ -94,7 +82,10 @@ class UiutdcFlags:
         typer.Option(metavar="NAME", help="A person may have several accounts in this network: find them too."),
     ] = None
     paper: Annotated[
-        bool, typer.Option("--paper", help="Use the published similarity in place of the learned one.")
+        bool,
+        typer.Option(
+            "--paper/--no-paper", show_default=False, help="Use the published similarity in place of the learned one."
+        ),
     ] = False
     epsilon: Annotated[float, typer.Option(help="With --paper: the least similarity of two communities.")] = (
         UiutdcOptions.epsilon
@@ -104,9 +95,4 @@ class UiutdcFlags:
     )
 
     def options(self, rounds: int | None, profiles: ProfileFlags) -> UiutdcOptions:
-        if self.paper and self.threshold != UiutdcOptions.threshold:
-            raise InputError("--paper has no probabilities for --threshold to cut. Use --epsilon and --theta.")
-        if not self.paper and (self.epsilon, self.theta) != (UiutdcOptions.epsilon, UiutdcOptions.theta):
-            raise InputError("--epsilon and --theta belong to the published method. Add --paper, or use --threshold.")
-        given: dict[str, Any] = dataclasses.asdict(self) | {"duplicates": tuple(self.duplicates or ())}
-        return UiutdcOptions(rounds=rounds, profiles=profiles.options(self.paper), **given)
+        return matching_options(by_flag(vars(self) | vars(profiles)) | {"rounds": rounds})

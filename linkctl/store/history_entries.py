@@ -67,7 +67,8 @@ def read_naming(store: Store, accounts: Collection[AccountRef]) -> pd.DataFrame:
 def read_standing(store: Store, a: str, b: str) -> pd.DataFrame:
     """The links and decisions between two networks, as far as the history knows."""
     rows = store.read(statement("history/standing"), a=a, b=b)
-    return pd.DataFrame(rows, columns=["id_a", "id_b", "origin"], dtype="str").assign(network_a=a, network_b=b)[LINK]
+    found = pd.DataFrame(rows, columns=["id_a", "id_b", "origin"]).explode(["id_a", "id_b"], ignore_index=True)
+    return found.assign(network_a=a, network_b=b)[LINK].astype("str")
 
 
 def read_last_run(store: Store, method: str, a: str, b: str) -> Row | None:

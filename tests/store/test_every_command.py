@@ -34,6 +34,7 @@ export links links.csv
 export candidates candidates.csv
 export identities people.csv
 query 'MATCH (n) RETURN count(n)'
+save-job
 audit twitter.csv --known 20 --changes 0.1 --out audit.html
 ingest twitter=fewer.csv --replace --yes
 erase twitter:ada foursquare:ada_l --yes

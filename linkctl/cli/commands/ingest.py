@@ -1,6 +1,6 @@
 """`linkctl ingest`. `link` takes the same files and options."""
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from dataclasses import dataclass, fields
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -12,6 +12,7 @@ from linkctl.cli.output import JsonOption, TerminalProgress, ask_first, show, sh
 from linkctl.cli.summary import count
 from linkctl.loaders.options import FORMATS, ReadOptions
 from linkctl.model.errors import InputError
+from linkctl.model.flags import Flags
 from linkctl.model.progress import Progress
 
 if TYPE_CHECKING:
@@ -28,7 +29,10 @@ def _option(flag: str, metavar: str, description: str) -> Any:
 
 @dataclass(frozen=True)
 class ReadFlags:
-    undirected: Annotated[bool, typer.Option("--undirected", help="Store each edge once, without direction.")] = False
+    undirected: Annotated[
+        bool,
+        typer.Option("--undirected/--directed", show_default=False, help="Store each edge once, without direction."),
+    ] = False
     source: Annotated[str | None, _option("--source", "COLUMN", "Where edges start: a title or a position.")] = None
     target: Annotated[str | None, _option("--target", "COLUMN", "Where edges end.")] = None
     weight: Annotated[str | None, _option("--weight", "COLUMN", "The edges' weights, or none.")] = None
@@ -66,21 +70,19 @@ class _Inputs:
     accounts_query: Annotated[
         list[str] | None, _option("--accounts-query", "NAME=CYPHER", "A network's profiles from a query's rows.")
     ] = None
-    replace: Annotated[bool, typer.Option("--replace", help="Also remove what the files no longer have.")] = False
+    seeds_query: Annotated[str | None, _option("--seeds-query", "CYPHER", "Known pairs from a query's rows.")] = None
+    replace: Annotated[
+        bool,
+        typer.Option("--replace/--no-replace", show_default=False, help="Also remove what the files no longer have."),
+    ] = False
     yes: Annotated[bool, typer.Option("--yes", "-y", help="Let --replace remove over a fifth unasked.")] = False
 
 
 @dataclass(frozen=True)
 class IngestFlags(ReadFlags, _Inputs):
-    @property
-    def given(self) -> bool:
-        """Whether there is anything to load."""
-        return bool(self.files or self.seeds or self.accounts or self.things or self.query or self.accounts_query)
-
-    def run(
-        self, workspace: "Workspace | None", progress: Progress, dry_run: bool = False, duplicates: Collection[str] = ()
-    ) -> "Ingested":
-        from linkctl.api.ingest import Query, ingest
+    def sources(self) -> dict[str, Any]:
+        """As `ingest` takes them."""
+        from linkctl.api.ingest import Query
 
         networks: list[Any] = [_file_argument(text) for text in self.files or ()]
         networks += [(name, Query(cypher)) for name, cypher in _named(self.query, "--query")]
@@ -91,20 +93,40 @@ class IngestFlags(ReadFlags, _Inputs):
         things: dict[str, list[str]] = {}
         for name, path in _named(self.things, "--things"):
             things.setdefault(name, []).append(path)
-        return ingest(
-            networks,
-            self.seeds,
-            accounts=dict(accounts),
-            things=things,
+        if self.seeds and self.seeds_query:
+            raise InputError("Give --seeds or --seeds-query, and load the other with a second command.")
+        seeds = Query(self.seeds_query) if self.seeds_query else self.seeds
+        return {"networks": networks, "seeds": seeds, "accounts": dict(accounts), "things": things}
+
+    def as_load(self) -> Flags:
+        from linkctl.api.last_run import as_load
+
+        return as_load(**self.sources(), undirected=self.undirected, options=self.options())
+
+    @property
+    def allow_loss(self) -> bool | Callable[[str], bool]:
+        return self.yes or _agrees
+
+    def run(
+        self, workspace: "Workspace", progress: Progress, dry_run: bool = False, duplicates: Collection[str] = ()
+    ) -> "Ingested":
+        from linkctl.api.ingest import ingest
+        from linkctl.api.last_run import note_load
+
+        result = ingest(
+            **self.sources(),
             duplicates=duplicates,
             undirected=self.undirected,
             replace=self.replace,
-            allow_loss=self.yes or _agrees,
+            allow_loss=self.allow_loss,
             dry_run=dry_run,
             options=self.options(),
             workspace=workspace,
             progress=progress,
         )
+        if not dry_run:
+            note_load(workspace, self.as_load(), self.replace)
+        return result
 
 
 @app.command()
@@ -121,7 +143,9 @@ def ingest(
 
     Formats, separators, headers and columns are found from each file. Loading again adds what is new.
     """
-    result = flags.run(None, TerminalProgress(), dry_run, duplicates or ())
+    from linkctl.api.workspace import Workspace
+
+    result = flags.run(Workspace(), TerminalProgress(), dry_run, duplicates or ())
     if as_json:
         show_json(result)
     else:
