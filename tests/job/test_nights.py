@@ -6,6 +6,7 @@ from pathlib import Path
 import pandas as pd
 
 import linkctl
+from tests.store.helpers import save
 from tests.world import contents, graph_of, write_files
 
 
@@ -68,6 +69,7 @@ def test_a_job_attaches_the_user_s_nodes_and_the_history_follows_them(cli, works
     assert "Attached" not in cli("link").stderr
     assert linkctl.export("history").equals(first)
 
+    save(workspace, [("3", "3", 0.9)])
     withdrawn = linkctl.erase("crm:2", relink=False).withdrawn
     history = linkctl.export("history")
     assert "2" in first["id_b"].tolist()
