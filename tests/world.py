@@ -90,3 +90,13 @@ def contents(graph):
     nodes = {node["key"]: f"{sorted(node['labels'])} {text(node['values'])}" for node in graph["nodes"]}
     relationships = [f"{r['type']} {text(r['values'])} {nodes[r['a']]} {nodes[r['b']]}" for r in graph["relationships"]]
     return sorted([*nodes.values(), *relationships])
+
+
+def create_nodes(cypher, label, key, edges, profiles=None, kind="KNOWS"):
+    """A network as plain nodes, whose ids are the numbers in the files' ids."""
+    ids = sorted({*edges.to_numpy().ravel(), *(() if profiles is None else profiles.index)})
+    nodes = [{key: int(each[1:])} | ({} if profiles is None else profiles.loc[each].to_dict()) for each in ids]
+    made = cypher(f"UNWIND $nodes AS each CREATE (n:{label}) SET n = each RETURN elementId(n) AS node", nodes=nodes)
+    ends = edges.map(dict(zip(ids, (row["node"] for row in made), strict=True)).get).to_numpy().tolist()
+    matching = "MATCH (a) WHERE elementId(a) = ends[0] MATCH (b) WHERE elementId(b) = ends[1]"
+    cypher(f"UNWIND $ends AS ends {matching} CREATE (a)-[:{kind}]->(b)", ends=ends)

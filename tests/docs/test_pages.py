@@ -5,6 +5,7 @@ import shlex
 import shutil
 import subprocess
 import sys
+from functools import partial
 from pathlib import Path
 
 import pandas as pd
@@ -14,17 +15,33 @@ import typer
 import linkctl
 from linkctl.cli.main import build_app
 from tests.conftest import REPOSITORY
-from tests.world import FILES, write_files, write_tables
+from tests.world import FILES, create_nodes, write_files, write_tables
 
 PAGES = {page.stem: page for page in [REPOSITORY / "README.md", *sorted((REPOSITORY / "docs").glob("*.md"))]}
-START_EMPTY = {"README", "tutorial", "install", "input", "tables"}
+START_EMPTY = {"README", "tutorial", "install", "input", "tables", "attach"}
 QUICK = {"README", "tutorial", "api", "commands", "explain", "graph-model", "input", "browser", "review", "updates"}
 # tests/install runs uv, tests/matching a cluster, and tests/server checks the compose file.
 RUN_ELSEWHERE = ("uv ", "LINKCTL_RAY_ADDRESS=", "docker compose ", "export NEO4J_URI=")
 
 
-def blocks(page):
-    return re.findall(r"^```(\w*)\n(.*?)^```", page.read_text("utf-8"), re.MULTILINE | re.DOTALL)
+def blocks(page, part=0):
+    """The tutorial's last section is for another reader, who starts afresh."""
+    text = page.read_text("utf-8").split("\n## If your data is in Neo4j already\n")[part]
+    return re.findall(r"^```(\w*)\n(.*?)^```", text, re.MULTILINE | re.DOTALL)
+
+
+def create_own_graph():
+    """The two customer tables as plain nodes, whose ids are numbers."""
+    for name, label, key in ("crm", "Customer", "customerId"), ("shop", "Member", "memberNo"):
+        table = pd.read_csv(f"{name}.csv", dtype=str, index_col=0).fillna("")
+        table = table.rename(columns={"Name": "name", "Born": "born", "E-mail": "email"})
+        create_nodes(partial(run_cypher, linkctl.Workspace()), label, key, pd.read_csv(f"{name}-friends.csv"), table)
+    linkctl.query("MATCH (c:Customer {customerId: 1}) CREATE (c)-[:USED]->(:Device {id: 'd1'})", write=True)
+
+
+def run_cypher(workspace, text, **values):
+    with workspace.store() as store:
+        return store.driver.execute_query(text, values).records
 
 
 @pytest.fixture
@@ -53,11 +70,17 @@ def run_line(cli, line, managed):
 
 
 def follow(cli, name, managed):
+    if name == "attach":
+        create_own_graph()
     if name not in START_EMPTY:
         cli("link", *FILES, "--rounds", "2", "--json").json()
     if name == "input":
         linkctl.query("CREATE (:Customer {key: 1, name: 'One'})-[:KNOWS]->(:Customer {key: 2})", write=True)
-    for language, text in blocks(PAGES[name]):
+    run_blocks(cli, blocks(PAGES[name]), managed)
+
+
+def run_blocks(cli, found, managed):
+    for language, text in found:
         if language == "python":
             exec(text, {})
         elif language == "cypher":
@@ -81,6 +104,11 @@ def uses_the_managed_database(name):
 )
 def test_a_page_on_a_server_of_one_s_own(cli, reader, name):
     follow(cli, name, managed=False)
+
+
+def test_the_tutorial_on_a_graph_of_one_s_own(cli, reader):
+    create_own_graph()
+    run_blocks(cli, blocks(PAGES["tutorial"], part=1), managed=False)
 
 
 @pytest.mark.slow

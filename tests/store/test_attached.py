@@ -18,7 +18,7 @@ from linkctl.store.networks import read_network
 from linkctl.store.registry import all_layouts
 from linkctl.store.results import write_result
 from tests.store.helpers import save
-from tests.world import write_files
+from tests.world import create_nodes, write_files
 
 THEIRS = [
     "MATCH (n) WHERE none(label IN labels(n) WHERE label STARTS WITH 'Linkctl') "
@@ -35,16 +35,6 @@ UNWIND range(1, 6) AS n CREATE (:Customer {customerId: n, name: 'c' + n}), (:Mem
 """
 
 
-def create(cypher, label, key, edges, profiles=None, kind="KNOWS"):
-    """A network as plain nodes, whose ids are the numbers in the files' ids."""
-    ids = sorted({*edges.to_numpy().ravel(), *(() if profiles is None else profiles.index)})
-    nodes = [{key: int(each[1:])} | ({} if profiles is None else profiles.loc[each].to_dict()) for each in ids]
-    made = cypher(f"UNWIND $nodes AS each CREATE (n:{label}) SET n = each RETURN elementId(n) AS node", nodes=nodes)
-    ends = edges.map(dict(zip(ids, (row["node"] for row in made), strict=True)).get).to_numpy().tolist()
-    matching = "MATCH (a) WHERE elementId(a) = ends[0] MATCH (b) WHERE elementId(b) = ends[1]"
-    cypher(f"UNWIND $ends AS ends {matching} CREATE (a)-[:{kind}]->(b)", ends=ends)
-
-
 def attach_both(workspace, **options):
     linkctl.attach("crm", label="Customer", id="customerId", workspace=workspace, **options)
     linkctl.attach("shop", label="Member", id="no", workspace=workspace, **options)
@@ -54,13 +44,14 @@ def links(cypher):
     return [(row["crm"], row["shop"]) for row in cypher(LINKS)]
 
 
+@pytest.mark.slow
 def test_dblp_names_as_plain_nodes_gives_the_links_of_its_files(workspace, cypher, shared):
     folder = shared / "data" / "dblp-names"
     edges = {name: pd.read_csv(folder / f"{side}.csv") for name, side in (("crm", "a"), ("shop", "b"))}
     accounts = {name: pd.read_csv(folder / f"{side}_accounts.csv") for name, side in (("crm", "a"), ("shop", "b"))}
     seeds = pd.read_csv(folder / "seeds.csv").set_axis(["crm", "shop"], axis=1)
-    create(cypher, "Customer", "customerId", edges["crm"], accounts["crm"].set_index("id"))
-    create(cypher, "Member", "no", edges["shop"], accounts["shop"].set_index("id"))
+    create_nodes(cypher, "Customer", "customerId", edges["crm"], accounts["crm"].set_index("id"))
+    create_nodes(cypher, "Member", "no", edges["shop"], accounts["shop"].set_index("id"))
     before = list(map(cypher, THEIRS))
     attach_both(workspace, edges="KNOWS")
     linkctl.link(seeds=seeds.map(lambda each: int(each[1:])), workspace=workspace)
@@ -107,7 +98,7 @@ drop crm --yes
 
 def test_every_command_works_beside_a_loaded_network_and_leaves_the_graph_alone(cli, cypher, workspace):
     write_files()
-    create(cypher, "Customer", "customerId", pd.read_csv("youtube.csv"))
+    create_nodes(cypher, "Customer", "customerId", pd.read_csv("youtube.csv"))
     known = pd.read_csv("everyone.csv")
     known.assign(crm=known["youtube"].str[1:])[["crm", "twitter"]].to_csv("known.csv", index=False)
     linkctl.ingest(["twitter.csv"], workspace=workspace)
