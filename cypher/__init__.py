@@ -5,6 +5,8 @@ backticks, takes one name. `<network.id(account)>` takes what that method of a l
 """
 
 import re
+from collections.abc import Sequence
+from dataclasses import dataclass
 from importlib.resources import files
 
 _GAP = re.compile(r"`<(\w+)>`|<(\w+)\.(\w+)(?:\((.*?)\))?>")
@@ -23,6 +25,22 @@ def filled(text: str, /, **gaps: object) -> str:
         return getattr(gaps[layout], method)(*(arguments.split(", ") if arguments else ()))
 
     return _GAP.sub(fill, text)
+
+
+@dataclass(frozen=True)
+class Properties:
+    """A map with these keys, from the lists in `$columns` and the values in `$constants`.
+
+    The server takes it twice as fast as a parameter that holds a map for each row.
+    """
+
+    columns: Sequence[str]
+    constants: Sequence[str]
+
+    def row(self, index: str) -> str:
+        values = {key: f"$columns[{n}][{index}]" for n, key in enumerate(self.columns)}
+        values |= {key: f"$constants[{n}]" for n, key in enumerate(self.constants)}
+        return "{" + ", ".join(f"{quoted(key)}: {value}" for key, value in values.items()) + "}"
 
 
 def quoted(name: str) -> str:

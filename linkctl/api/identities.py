@@ -9,7 +9,7 @@ from linkctl.api.tables import accounts_table
 from linkctl.model.explanation import AccountRef
 from linkctl.model.progress import SILENT, Progress
 from linkctl.store.database import Store
-from linkctl.store.identities import addresses_around, all_addresses, has_identities, read_linked, write_identities
+from linkctl.store.identities import addresses_around, has_identities, read_everyone, read_linked, write_identities
 from linkctl.store.runs import networks_with_duplicates
 
 
@@ -31,7 +31,7 @@ def find_people(store: Store, addresses: pd.DataFrame | None = None) -> People:
     from linkctl.pipeline.decision.closure import group
     from linkctl.pipeline.decision.identities import changes_between, name_people
 
-    accounts, links = read_linked(store, all_addresses(store) if addresses is None else addresses)
+    accounts, links = read_everyone(store) if addresses is None else read_linked(store, addresses)
     person = group(accounts["network"].to_numpy(), links, networks_with_duplicates(store))
     accounts["wanted"] = pd.array(name_people(accounts, person), "str")
     return People(accounts, changes_between(accounts["identity"], accounts["wanted"]))

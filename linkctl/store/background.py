@@ -1,10 +1,12 @@
 """Waiting for the server while other work goes on."""
 
-from collections.abc import Callable
-from concurrent.futures import Future
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future, wait
 from threading import Thread
 from typing import Any, TypeVar
 
+Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 
@@ -20,3 +22,18 @@ def in_background(work: Callable[..., Result], *arguments: Any) -> Future[Result
 
     Thread(target=run, daemon=True).start()
     return future
+
+
+def overlapping(work: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
+    """In order, with two under way at a time. After a failure, the other one ends first."""
+    running: deque[Future[Result]] = deque()
+    try:
+        for item in items:
+            if len(running) == 2:
+                yield running.popleft().result()
+            running.append(in_background(work, item))
+        while running:
+            yield running.popleft().result()
+    except Exception:
+        wait(running)
+        raise

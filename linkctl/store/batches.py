@@ -1,6 +1,6 @@
 """Frames go to the server in batches, as one list per column: the form that it unpacks fastest."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 import numpy as np
@@ -8,10 +8,14 @@ import pandas as pd
 
 from linkctl.cypher import statement
 from linkctl.model.progress import SILENT, Progress
+from linkctl.store.background import overlapping
 from linkctl.store.database import Row, Store
 
 BATCH_ROWS = 20_000  # fits a 256 MB heap
+OVERLAPPING_ROWS = BATCH_ROWS // 2  # for each of two transactions at a time
 ADDRESS_COST = 2  # sending an account takes as much of the server's heap as gathering this many relationships
+
+Step = tuple[str, Row]  # a statement and its parameters
 
 
 def as_lists(frame: pd.DataFrame) -> dict[str, list[Any]]:
@@ -50,6 +54,16 @@ def write_batches(
     return [
         row for batch in batches(frame, title, progress) for row in store.write(cypher, **parameters | as_lists(batch))
     ]
+
+
+def write_each(store: Store, transactions: Iterable[list[Step]], deleting: bool = False) -> None:
+    """Each is sent while the one before it commits, unless they are `deleting`, which would deadlock."""
+    list((map if deleting else overlapping)(store.write_together, transactions))
+
+
+def run_starts(values: np.ndarray) -> np.ndarray:
+    """Where each run of equal positions begins, and where the last one ends."""
+    return np.flatnonzero(np.diff(values, prepend=-1, append=-1))
 
 
 def retiring(label: str, keys: list[str], values: list[str]) -> tuple[str, Row]:

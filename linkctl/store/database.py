@@ -147,9 +147,10 @@ class Store:
         assert self.lease, "writing needs a store that was opened with write=True"
         with self.session(write=True) as session:
             transaction = session.begin_transaction(self.writer_tag)
+            results = [[dict(record) for record in transaction.run(*each)] for each in statements]
+            # Last, so that our next transaction can do its work while this one commits.
             if transaction.run(statement("store/check_lease")).value() != [self.lease]:
                 raise BusyError("Another linkctl command took over the database. Run this one again after it.")
-            results = [[dict(record) for record in transaction.run(*each)] for each in statements]
             transaction.commit()
             return results
 

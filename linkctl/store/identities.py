@@ -1,7 +1,8 @@
 """Identities as nodes, and the record of their merges and splits."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from datetime import UTC, datetime
+from functools import partial
 from itertools import chain
 
 import numpy as np
@@ -14,12 +15,15 @@ from linkctl.cypher.layouts import Layouts
 from linkctl.model.explanation import AccountRef
 from linkctl.model.progress import SILENT, Progress
 from linkctl.store.accounts import find_accounts, locate_accounts
-from linkctl.store.batches import BATCH_ROWS, as_lists, batches
-from linkctl.store.database import Row, Store
+from linkctl.store.background import in_background
+from linkctl.store.batches import BATCH_ROWS, OVERLAPPING_ROWS, Step, as_lists, write_each
+from linkctl.store.database import Store
+from linkctl.store.known import PAIR
 from linkctl.store.registry import all_layouts, list_networks
 
 ADDRESS = ["node", "network", "id"]
 ACCOUNT = [*ADDRESS, "identity_node", "identity", "since"]
+NO_MEMBERS = pd.DataFrame(columns=["node", *ACCOUNT[3:]], dtype="str")
 CHANGE = ["at", "change", "old", "new"]
 
 
@@ -31,14 +35,6 @@ def count_people(store: Store) -> tuple[int, int]:
     """How many identities are stored, and how many of them have several accounts."""
     (row,) = store.read(statement("identities/count"))
     return row["people"], row["linked"]
-
-
-def all_addresses(store: Store) -> pd.DataFrame:
-    """The columns of ADDRESS, for every account."""
-    parts = [
-        locate_accounts(store, info).addresses().assign(network=name) for name, info in list_networks(store).items()
-    ]
-    return pd.concat(parts, ignore_index=True) if parts else pd.DataFrame(columns=ADDRESS)
 
 
 def find_addresses(store: Store, name: str, ids: list[str]) -> pd.DataFrame:
@@ -58,22 +54,34 @@ def addresses_around(store: Store, accounts: Iterable[AccountRef]) -> pd.DataFra
     return pd.DataFrame(list(found), columns=ADDRESS)
 
 
-def read_linked(store: Store, addresses: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame]:
+def read_everyone(store: Store) -> tuple[pd.DataFrame, pd.DataFrame]:
     """The columns of ACCOUNT, in order of network and id, and the links and rejections among them by position."""
-    rows: list[list] = []
-    pairs: list[list] = []
+    reading = in_background(partial(store.read, statement("identities/members"), limit=BATCH_ROWS))
+    pages = store.read(statement("identities/links", any=all_layouts(store)), limit=BATCH_ROWS)
+    networks = sorted(list_networks(store).items())
+    parts = [locate_accounts(store, info).addresses().assign(network=name) for name, info in networks]
+    accounts = pd.concat(parts or [pd.DataFrame(columns=ADDRESS)], ignore_index=True).astype("str")
+    members = pd.concat([pd.DataFrame(page, dtype="str") for page in reading.result()] or [NO_MEMBERS])
+    accounts = accounts.merge(members.drop_duplicates("node"), how="left", on="node")[ACCOUNT]
+    return accounts, _by_position(accounts, [*chain.from_iterable(page["page"] for page in pages)])
+
+
+def read_linked(store: Store, addresses: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """The same, for a few accounts."""
     cypher = statement("identities/read", any=all_layouts(store))
-    for batch in batches(addresses.drop_duplicates(["network", "id"])):
-        found = store.read(cypher, **as_lists(batch))[0]
-        rows += found["accounts"]
-        pairs += chain.from_iterable(found["links"])
-    accounts = pd.DataFrame(rows, columns=ACCOUNT, dtype="str").sort_values(["network", "id"], ignore_index=True)
-    named = pd.DataFrame(pairs, columns=["network_a", "id_a", "network_b", "id_b", "origin", "probability"])
-    keys = pd.MultiIndex.from_frame(accounts[["network", "id"]])
-    ends = {end: keys.get_indexer(pd.MultiIndex.from_frame(named[[f"network_{end}", f"id_{end}"]])) for end in "ab"}
+    (found,) = store.read(cypher, **as_lists(addresses.drop_duplicates(["network", "id"], keep=False)))
+    accounts = pd.DataFrame(found["accounts"], columns=ACCOUNT, dtype="str")
+    accounts = accounts.sort_values(["network", "id"], ignore_index=True)
+    return accounts, _by_position(accounts, [*chain.from_iterable(found["links"])])
+
+
+def _by_position(accounts: pd.DataFrame, pairs: list[list]) -> pd.DataFrame:
+    named = pd.DataFrame(pairs, columns=[*PAIR, "origin", "probability"]).astype(dict.fromkeys(PAIR, "str"))
+    keys = pd.Index(accounts["network"] + ":" + accounts["id"])  # a network's name has no colon
+    ends = {end: keys.get_indexer(pd.Index(named[f"network_{end}"] + ":" + named[f"id_{end}"])) for end in "ab"}
     links = pd.DataFrame(ends).join(named[["origin", "probability"]])
-    ours = (links["b"] >= 0) & links["origin"].isin(["seed", "review", "inferred", "rejected"])
-    return accounts, links[ours].astype({"probability": "float64"})
+    ours = (links[["a", "b"]] >= 0).all(axis=1) & links["origin"].isin(["seed", "review", "inferred", "rejected"])
+    return links[ours].astype({"probability": "float64"})
 
 
 def write_identities(store: Store, accounts: pd.DataFrame, changes: pd.DataFrame, progress: Progress = SILENT) -> None:
@@ -90,37 +98,44 @@ def write_identities(store: Store, accounts: pd.DataFrame, changes: pd.DataFrame
     layouts, now = all_layouts(store), datetime.now(UTC).isoformat(timespec="milliseconds")
     is_wanted = pd.Index(accounts["wanted"].unique()).get_indexer(accounts["identity"]) >= 0
     lasting = set(accounts.loc[is_wanted, "identity_node"].tolist())
-    with progress.bar("Writing identities", len(moving)) as advance:
-        for _, batch in moving.groupby("transaction"):
-            leaving = batch[batch["identity_node"].notna()]
-            staying = [node for node in leaving["identity_node"].unique().tolist() if node in lasting]
-            recorded = changes[pd.Index(leaving["identity"].unique()).get_indexer(changes["old"]) >= 0]
-            leave = as_lists(leaving[ADDRESS]) | {"staying": staying}
-            record = as_lists(recorded) | {"at": now}
-            store.write_together(
-                [
-                    (statement("identities/leave", any=layouts), leave),
-                    *_joining(batch, layouts, now),
-                    (statement("identities/record"), record),
-                ]
-            )
-            advance(len(batch))
+
+    def steps(batch: pd.DataFrame) -> list[Step]:
+        leaving = batch[batch["identity_node"].notna()]
+        if leaving.empty:
+            return _joining(batch, layouts, now)
+        staying = [node for node in leaving["identity_node"].unique().tolist() if node in lasting]
+        recorded = changes[pd.Index(leaving["identity"].unique()).get_indexer(changes["old"]) >= 0]
+        return [
+            (statement("identities/leave", any=layouts), as_lists(leaving[ADDRESS]) | {"staying": staying}),
+            *_joining(batch, layouts, now),
+            (statement("identities/record"), as_lists(recorded) | {"at": now}),
+        ]
+
+    def transactions() -> Iterator[list[Step]]:
+        with progress.bar("Writing identities", len(moving)) as advance:
+            for _, batch in moving.groupby("transaction"):
+                yield steps(batch)
+                advance(len(batch))
+
+    write_each(store, transactions(), deleting=bool(moving["identity_node"].notna().any()))
 
 
 def _transactions(old: pd.Series, new: pd.Series) -> np.ndarray:
     codes, ids = pd.factorize(pd.concat([old, new]))
     moves = sp.coo_array((np.ones(len(old), bool), tuple(codes.reshape(2, -1))), shape=(len(ids), len(ids)))
     together = connected_components(moves, directed=False)[1][codes[: len(old)]]
-    return np.cumsum(np.bincount(together))[together] // BATCH_ROWS
+    return np.cumsum(np.bincount(together))[together] // OVERLAPPING_ROWS
 
 
-def _joining(moving: pd.DataFrame, layouts: Layouts, now: str) -> list[tuple[str, Row]]:
+def _joining(moving: pd.DataFrame, layouts: Layouts, now: str) -> list[Step]:
     table = moving[ADDRESS].assign(identity=moving["wanted"], identity_node=moving["target"])
     founding = table["identity_node"].isna()
     values = {"attached": [each.network for each in layouts.attached], "since": now}
+    parts = {"create": table.loc[founding, [*ADDRESS, "identity"]], "join": table[~founding]}
     return [
-        (statement("identities/create", any=layouts), as_lists(table[founding]) | values),
-        (statement("identities/join", any=layouts), as_lists(table[~founding]) | values),
+        (statement(f"identities/{verb}", any=layouts), as_lists(part) | values)
+        for verb, part in parts.items()
+        if len(part)
     ]
 
 

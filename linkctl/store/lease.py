@@ -8,6 +8,7 @@ checks, so a writer that lost its lock unawares cannot write beside the next one
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from threading import Event
+from typing import Any
 from uuid import uuid4
 
 import neo4j
@@ -48,9 +49,7 @@ def _take(store: Store) -> ExitStack | None:
     try:
         with _unless_held_up(store), ExitStack() as lock:
             lock.enter_context(_lock(store))
-            with store.session(write=True) as session:  # waits for a write that was left open
-                taking = neo4j.Query(statement("store/take_lease"), store.writer_tag)
-                session.run(taking, format=FORMAT, lease=lease).consume()
+            _change(store, "store/take_lease", format=FORMAT, lease=lease)  # waits for a commit that was left open
             store.lease = lease
             return lock.pop_all()
     except faults.Neo4jError as error:
@@ -59,10 +58,15 @@ def _take(store: Store) -> ExitStack | None:
         return None
 
 
+def _change(store: Store, name: str, **parameters: Any) -> None:
+    with store.session(write=True) as session:
+        session.run(neo4j.Query(statement(name), store.writer_tag), parameters).consume()
+
+
 def _release(store: Store) -> None:
     """Only tidiness: the next writer takes over a lease that was never released."""
     with suppress(faults.Neo4jError, faults.DriverError, LinkctlError), _unless_held_up(store):
-        store.write(statement("store/release_lease"))
+        _change(store, "store/release_lease", lease=store.lease)
     store.lease = None
 
 

@@ -13,7 +13,7 @@ from linkctl.model.errors import InputError
 from linkctl.model.network import Network
 from linkctl.model.progress import SILENT, Progress
 from linkctl.store.accounts import Accounts, read_accounts, remove_accounts, rows_per_batch
-from linkctl.store.batches import as_lists, batches
+from linkctl.store.batches import OVERLAPPING_ROWS, Step, as_lists, batches, run_starts, write_each
 from linkctl.store.database import Row, Store
 from linkctl.store.difference import Changes, Difference, compare
 from linkctl.store.known import known_ids
@@ -24,7 +24,6 @@ from linkctl.store.things import NO_USES, delete_uses, read_uses, tidy_things, w
 MAX_ID_LENGTH = 1_500  # at four bytes a character, still within Neo4j's 8 kB for an indexed value
 MAX_KIND_LENGTH = 100
 MAX_TITLE_LENGTH = 1_000
-EDGES_PER_WRITE = 10_000  # larger transactions outlive a garbage collection, which then has to copy them
 EDGE_VERBS = {"delete": "Removing", "update": "Updating", "create": "Writing"}
 
 
@@ -174,10 +173,12 @@ def _write_edges(
     if "type" in edges:
         edges = edges.assign(type=edges["type"].mask(edges["type"] == ""))
     cypher, title = statement(f"edges/{verb}", network=info.layout), f"{EDGE_VERBS[verb]} edges of {info.name}"
-    for batch in batches(edges, title, progress, rows=EDGES_PER_WRITE):
-        sources = batch["source"].to_numpy()
-        starts = np.flatnonzero(np.diff(sources, prepend=-1))  # so that the server looks each source up once
+
+    def step(batch: pd.DataFrame) -> list[Step]:
+        starts = run_starts(batch["source"].to_numpy())  # so that the server looks each source up once
         values: Row = {"weight": [], "type": []} | as_lists(batch.drop(columns=["source", "target"]))
-        for end, positions in ("source", sources[starts]), ("target", batch["target"].to_numpy()):
+        for end, positions in ("source", batch["source"].to_numpy()[starts[:-1]]), ("target", batch["target"]):
             values |= {end: accounts.nodes[positions].tolist(), f"{end}_id": accounts.ids[positions].tolist()}
-        store.write(cypher, start=[*starts.tolist(), len(batch)], **values)
+        return [(cypher, values | {"start": starts.tolist()})]
+
+    write_each(store, map(step, batches(edges, title, progress, rows=OVERLAPPING_ROWS)), deleting=verb == "delete")

@@ -140,9 +140,9 @@ def all_layouts(store: Store) -> Layouts:
     return Layouts(info.layout for info in list_networks(store).values())
 
 
-def pair_statement(name: str, a: NetworkInfo, b: NetworkInfo, **labels: str) -> str:
+def pair_statement(name: str, a: NetworkInfo, b: NetworkInfo, **gaps: object) -> str:
     """A statement about relationships from the accounts of one network to those of another, or of itself."""
-    return statement(name, a=a.layout, b=b.layout, any=Layouts([a.layout, b.layout]), **labels)
+    return statement(name, a=a.layout, b=b.layout, any=Layouts([a.layout, b.layout]), **gaps)
 
 
 def save_network(store: Store, info: NetworkInfo) -> None:

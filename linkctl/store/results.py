@@ -8,18 +8,23 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from linkctl.cypher import statement
+from linkctl.cypher import Properties, statement
 from linkctl.cypher.layouts import MARK, mark
 from linkctl.model.matching import Matches
 from linkctl.model.progress import SILENT, Progress
 from linkctl.store.accounts import Accounts, locate_accounts, rows_per_batch
-from linkctl.store.batches import BATCH_ROWS, as_lists, batches, write_batches
+from linkctl.store.background import overlapping
+from linkctl.store.batches import BATCH_ROWS, OVERLAPPING_ROWS, Step, as_lists, batches, run_starts, write_each
+from linkctl.store.checksums import Buckets, Written, packed
 from linkctl.store.database import Row, Store
+from linkctl.store.networks import digest
 from linkctl.store.registry import NetworkInfo, find_network, pair_statement
 from linkctl.store.runs import RunInfo, deleting, list_runs, saving
 
 # Up to this many changes to the links are one transaction, so that a reader sees the old links or the new.
 ATOMIC_LINKS = 2 * BATCH_ROWS
+ALWAYS_READ = BATCH_ROWS  # so many candidates are compared one by one, which also mends any that were edited by hand
+NO_PAIRS = pd.DataFrame({"a": [], "b": []}, dtype="int64")
 PROPERTY_COUNT = "linkctl_property_count"  # as a key to read: how many properties a relationship has
 
 
@@ -60,26 +65,36 @@ def read_sides(store: Store, names: Sequence[str], ids: Mapping[str, pd.Index] |
     return sides[0], sides[-1]
 
 
-def read_pairs(store: Store, sides: tuple[Side, Side], scope: Scope, keys: Sequence[str]) -> pd.DataFrame:
-    """`a` and `b` as positions, and the properties in `keys`. The index is each relationship's element id."""
-    cypher, parameters = _scoped("read", sides, scope)
+def read_pairs(
+    store: Store, sides: tuple[Side, Side], scope: Scope, keys: Sequence[str], among: np.ndarray | None = None
+) -> pd.DataFrame:
+    """`a` and `b` as positions, and the properties in `keys`. The index is each relationship's element id.
+
+    `among` says which accounts of the first network to read the candidates of.
+    """
+    a, b = (side.accounts for side in sides)
+    cypher, parameters = _scoped("read_links" if scope == INFERRED_LINKS else "read", sides, scope)
     parameters |= {"keys": list(keys), "count_key": PROPERTY_COUNT}
 
-    def as_frame(found: Row, asked: pd.Index) -> pd.DataFrame:
-        ends = {"a": asked.to_numpy()[np.array(found["a"], np.int64)], "b": sides[1].accounts.positions(found["b"])}
-        return pd.DataFrame(found["values"], pd.Index(found["link"], dtype="str"), list(keys)).assign(**ends)
+    def as_frame(found: Row, starts: np.ndarray) -> pd.DataFrame:
+        values = pd.DataFrame(found["values"], pd.Index(found["link"], dtype="str"), list(keys))
+        return values.assign(a=starts, b=b.positions(found["b"]))
 
-    parts = [
-        as_frame(found, batch.index)
-        for batch in batches(sides[0].accounts.addresses(), rows=BATCH_ROWS // 4)
-        if (found := store.read(cypher, **parameters | as_lists(batch))[0])["link"]
-    ]
-    pairs = pd.concat(parts or [as_frame(defaultdict(list), pd.RangeIndex(0))])
-    return pairs.loc[pairs["b"] >= 0, ["a", "b", *keys]].sort_values(["a", "b"])
+    def read_batch(batch: pd.DataFrame) -> pd.DataFrame:
+        (found,) = store.read(cypher, **parameters | as_lists(batch))
+        return as_frame(found, batch.index.to_numpy()[np.array(found["a"], np.int64)])
+
+    if scope == INFERRED_LINKS:
+        parts = [as_frame(page, a.positions(page["a"])) for page in store.read(cypher, limit=BATCH_ROWS, **parameters)]
+    else:
+        addresses = a.addresses() if among is None else a.addresses()[among]
+        parts = [*overlapping(read_batch, batches(addresses, rows=BATCH_ROWS // 8))]
+    pairs = pd.concat([*filter(len, parts)] or [as_frame(defaultdict(list), np.empty(0, np.int64))])
+    return pairs.loc[(pairs["a"] >= 0) & (pairs["b"] >= 0), ["a", "b", *keys]].sort_values(["a", "b"])
 
 
-def _scoped(verb: str, sides: tuple[Side, Side], scope: Scope) -> tuple[str, Row]:
-    cypher = pair_statement(f"results/{verb}", sides[0].info, sides[1].info, Type=scope.type)
+def _scoped(verb: str, sides: tuple[Side, Side], scope: Scope, **gaps: object) -> Step:
+    cypher = pair_statement(f"results/{verb}", sides[0].info, sides[1].info, Type=scope.type, **gaps)
     return cypher, {"key": scope.key, "value": scope.value}
 
 
@@ -96,43 +111,55 @@ def write_result(
     """
     sides = read_sides(store, run.networks, ids)
     earlier = [each for each in list_runs(store) if (each.networks, each.method) == (run.networks, run.method)]
-    candidates = _plan(store, sides, candidates_of(run.method), matches.candidates, run)
+    partial = {part for each in earlier for part in each.partial}
     links = _Plan(sides, INFERRED_LINKS)
     if run.links is not None:
         links = _plan(store, sides, INFERRED_LINKS, matches.links, run)
+    last_run = earlier[0].id if len(earlier) == 1 and not partial else None
+    candidates, written = _plan_candidates(store, sides, matches.candidates, links, run, last_run)
 
-    partial = {part for each in earlier for part in each.partial}
     partial |= ({"candidates"} if candidates.size else set()) | ({"links"} if links.size > ATOMIC_LINKS else set())
     if partial:
         store.write_together([saving(dataclasses.replace(run, partial=sorted(partial)))])
-    for step in candidates.statements("Writing candidates", progress):
-        store.write_together([step])
+    candidates.write(store, "Writing candidates", progress)
     for side, community in zip(sides, matches.communities or (), strict=False):
-        if not side.info.attached:
-            cypher = statement("results/set_communities", network=side.info.layout)
-            write_batches(store, cypher, side.accounts.addresses().assign(community=community))
+        _write_communities(store, side, community)
 
     last = []
-    for step in links.statements("Writing links", progress):
-        if links.size > ATOMIC_LINKS:
-            store.write_together([step])
-        else:
-            last.append(step)
+    if links.size > ATOMIC_LINKS:
+        links.write(store, "Writing links", progress)
+    else:
+        last = [step for verb in links.tables for step in links.statements(verb)]
     finished = dataclasses.replace(run, status="finished")
-    store.write_together([*last, deleting([each for each in earlier if each.id != run.id]), saving(finished)])
+    last += [deleting([each for each in earlier if each.id != run.id]), saving(finished)]
+    if written:
+        last.append((statement("results/keep_written"), {"run": run.id, "written": vars(written)}))
+    store.write_together(last)
     return finished
+
+
+def _write_communities(store: Store, side: Side, community: np.ndarray) -> None:
+    if side.info.attached:
+        return
+    # A load forgets this digest, so the same positions are the same accounts.
+    values = {"name": side.info.name, "digest": digest(pd.DataFrame({"community": community}))}
+    if not store.read(statement("results/has_communities"), **values)[0]["found"]:
+        store.write(statement("results/keep_communities"), name=side.info.name, digest=None)
+        cypher = statement("results/set_communities", network=side.info.layout)
+        table = side.accounts.addresses().assign(community=community)
+        write_each(store, ([(cypher, as_lists(batch))] for batch in batches(table, rows=OVERLAPPING_ROWS)))
+        store.write(statement("results/keep_communities"), **values)
 
 
 def remove_result(store: Store, run: RunInfo, progress: Progress = SILENT) -> int:
     """Remove a run with its candidates and inferred links, and return how many links those were."""
-    sides, nothing = read_sides(store, run.networks), pd.DataFrame(columns=["a", "b"])
+    sides = read_sides(store, run.networks)
     candidates, links = (
-        _plan(store, sides, scope, nothing, run) for scope in (candidates_of(run.method), INFERRED_LINKS)
+        _plan(store, sides, scope, NO_PAIRS, run) for scope in (candidates_of(run.method), INFERRED_LINKS)
     )
     store.write_together([saving(dataclasses.replace(run, status="writing", partial=["candidates", "links"]))])
     for plan in (candidates, links):
-        for step in plan.statements("Removing an earlier result", progress):
-            store.write_together([step])
+        plan.write(store, "Removing an earlier result", progress)
     store.write_together([deleting([run])])
     return links.size
 
@@ -144,34 +171,74 @@ class _Plan:
     constants: Row = dataclasses.field(default_factory=dict)  # properties that every relationship gets
     # By verb, in the order in which they must run. Columns other than `link`, `a` and `b` are properties.
     tables: dict[str, pd.DataFrame] = dataclasses.field(default_factory=dict)
+    stored: pd.DataFrame = dataclasses.field(default_factory=NO_PAIRS.copy)  # `a` and `b`, before and after
+    wanted: pd.DataFrame = dataclasses.field(default_factory=NO_PAIRS.copy)
 
     @property
     def size(self) -> int:
         return sum(map(len, self.tables.values()))
 
-    def statements(self, title: str, progress: Progress) -> Iterator[tuple[str, Row]]:
-        for verb, table in self.tables.items():
-            cypher, parameters = _scoped(verb, self.sides, self.scope)
-            for batch in batches(table, title, progress, rows_per_batch(table.shape[1])):
-                columns = as_lists(batch.drop(columns=["a", "b"]))
-                addresses = {"link": columns.pop("link")} if "link" in columns else {}
-                for end, side in zip("ab", self.sides, strict=True):
-                    addresses[f"id_{end}"] = side.accounts.ids[batch[end]].tolist()
-                    if verb == "create":
-                        addresses[end] = side.accounts.nodes[batch[end]].tolist()
-                rows = zip(*columns.values(), strict=True)
-                properties = [dict(zip(columns, row, strict=True), **self.constants) for row in rows]
-                yield cypher, parameters | addresses | {"properties": properties}
+    def write(self, store: Store, title: str, progress: Progress) -> None:
+        for verb in self.tables:
+            write_each(store, ([step] for step in self.statements(verb, title, progress)), deleting=verb == "remove")
+
+    def statements(self, verb: str, title: str = "", progress: Progress = SILENT) -> Iterator[Step]:
+        table, (a, b) = self.tables[verb], (side.accounts for side in self.sides)
+        keys = [key for key in table if key not in ("link", "a", "b")]
+        cypher, parameters = _scoped(verb, self.sides, self.scope, properties=Properties(keys, [*self.constants]))
+        for batch in batches(table, title, progress, rows_per_batch(table.shape[1])):
+            values = {"columns": [*as_lists(batch[keys]).values()], "constants": [*self.constants.values()]}
+            firsts = batch["a"].to_numpy()
+            if verb == "create":
+                starts = run_starts(firsts)
+                firsts = firsts[starts[:-1]]
+                values |= {"start": starts.tolist(), "a": a.nodes[firsts].tolist(), "b": b.nodes[batch["b"]].tolist()}
+            else:
+                values["link"] = batch["link"].tolist()
+            yield cypher, parameters | values | {"id_a": a.ids[firsts].tolist(), "id_b": b.ids[batch["b"]].tolist()}
 
 
-def _plan(store: Store, sides: tuple[Side, Side], scope: Scope, wanted: pd.DataFrame, run: RunInfo) -> _Plan:
-    wanted = wanted.astype({"a": "int64", "b": "int64"}).sort_values(["a", "b"], ignore_index=True)
+def _plan_candidates(
+    store: Store, sides: tuple[Side, Side], wanted: pd.DataFrame, links: _Plan, run: RunInfo, last_run: str | None
+) -> tuple[_Plan, Written | None]:
+    """Of a large result, only those are read that may differ from what `last_run` wrote."""
+    scope = candidates_of(run.method)
+    if len(wanted) <= ALWAYS_READ:
+        return _plan(store, sides, scope, wanted, run), None
+    (found,) = store.read(statement("results/written", network=sides[0].info.layout), run=last_run)
+    buckets, total = Buckets(sides[0].accounts.ids, sides[1].accounts.ids), found.pop("candidates")
+    sums = buckets.sums(wanted)
+
+    def planned(among: np.ndarray, part: pd.DataFrame) -> tuple[_Plan, Written]:
+        plan = _plan(store, sides, scope, part, run, among)
+        ours = len(plan.stored) + len(wanted) - len(plan.wanted)
+        return plan, Written(packed(sums + buckets.sums(links.wanted)), total - ours)
+
+    if found["checksums"]:
+        among = buckets.differing(sums + buckets.sums(links.stored), Written(**found))
+        plan, written = planned(among, wanted[among[wanted["a"]]])
+        if written.other_candidates == found["other_candidates"]:  # else something has changed them behind our back
+            return plan, written
+    return planned(np.full(len(buckets.of_account), total > 0), wanted)
+
+
+def _plan(
+    store: Store,
+    sides: tuple[Side, Side],
+    scope: Scope,
+    wanted: pd.DataFrame,
+    run: RunInfo,
+    among: np.ndarray | None = None,
+) -> _Plan:
+    wanted = wanted.astype({"a": "int64", "b": "int64"})
+    keys = _pair_keys(wanted)
+    wanted = wanted.take(order := np.argsort(keys, kind="stable")).reset_index(drop=True)
     values = wanted.drop(columns=["a", "b"])
     constants: Row = {scope.key: scope.value, "method": run.method, "run": run.id}
     if networks := mark(sides[0].info.layout, sides[1].info.layout):
         constants[MARK] = networks
-    stored = read_pairs(store, sides, scope, [*values, PROPERTY_COUNT])
-    match = pd.MultiIndex.from_frame(wanted[["a", "b"]]).get_indexer(pd.MultiIndex.from_frame(stored[["a", "b"]]))
+    stored = read_pairs(store, sides, scope, [*values, PROPERTY_COUNT], among)
+    match = pd.Index(keys[order]).get_indexer(pd.Index(_pair_keys(stored)))
     staying = (match >= 0) & ~stored.duplicated(["a", "b"]).to_numpy()
     outdated = staying.copy()
     outdated[staying] = _differ(stored[staying], values.iloc[match[staying]], len(constants))
@@ -180,7 +247,11 @@ def _plan(store: Store, sides: tuple[Side, Side], scope: Scope, wanted: pd.DataF
         "update": wanted.iloc[match[outdated]].assign(link=stored.index[outdated]),
         "create": wanted.drop(index=match[staying]),
     }
-    return _Plan(sides, scope, constants, tables)
+    return _Plan(sides, scope, constants, tables, stored[["a", "b"]], wanted[["a", "b"]])
+
+
+def _pair_keys(pairs: pd.DataFrame) -> np.ndarray:
+    return pairs["a"].to_numpy(np.int64) << 32 | pairs["b"].to_numpy(np.int64)
 
 
 def _differ(stored: pd.DataFrame, wanted: pd.DataFrame, constants: int) -> np.ndarray:

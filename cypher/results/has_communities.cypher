@@ -1,0 +1,1 @@
+RETURN EXISTS { (:LinkctlNetwork {name: $name, communities: $digest}) } AS found

@@ -1,0 +1,2 @@
+MATCH (network:LinkctlNetwork {name: $name})
+SET network.communities = $digest

@@ -1,0 +1,2 @@
+MATCH (run:LinkctlRun {id: $run})
+SET run += $written
