@@ -57,6 +57,12 @@ def ingest(folder: Path, workspace: Workspace) -> None:
     subprocess.run(command, env=environment | {"LINKCTL_HOME": str(workspace.home)}, check=True, capture_output=True)
 
 
+def transactions(folder: Path, workspace: Workspace) -> None:
+    """As on a server of one's own. The importer needs an empty database, so one node keeps it out."""
+    query("CREATE (:Other)", write=True, workspace=workspace)
+    ingest(folder, workspace)
+
+
 def timed(route: Callable[[Path, Workspace], None], folder: Path, edges: int) -> float:
     with tempfile.TemporaryDirectory() as home:
         workspace = Workspace.managed(home)
@@ -79,10 +85,10 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         write_graph(Path(folder), edges)
         seconds = {}
-        for route in (load_csv, ingest):
+        for route in (load_csv, transactions, ingest):
             seconds[route] = timed(route, Path(folder), edges)
             speed = seconds[load_csv] / seconds[route]
-            print(f"{route.__name__:<10}{seconds[route]:7.1f} s  {speed:.1f} x LOAD CSV", flush=True)
+            print(f"{route.__name__:<14}{seconds[route]:7.1f} s  {speed:.1f} x LOAD CSV", flush=True)
 
 
 if __name__ == "__main__":

@@ -1,11 +1,13 @@
 import numpy as np
 
+from linkctl.api.decisions import confirm
 from linkctl.api.export import export
 from linkctl.api.status import status
 from linkctl.api.tasks import read_inferred, read_task
 from linkctl.api.uiutdc import uiutdc
 from linkctl.model.options import UiutdcOptions
 from linkctl.server.managed import ManagedServer
+from linkctl.store.database import Store
 from linkctl.store.louvain import GdsLouvain
 from tests.store.helpers import LEFT, RIGHT, load, load_pair, network, random_network, rows, save
 
@@ -142,3 +144,33 @@ def test_a_server_without_gds_links_with_local_communities_and_says_so(run_cli, 
     outcome = run_cli("uiutdc", "--json")
     assert outcome.json()["community_engine"] == "local"
     assert "cannot run the Graph Data Science" in outcome.stderr
+
+
+def test_a_large_result_is_read_back_only_where_it_may_differ(workspace, cypher, monkeypatch):
+    monkeypatch.setattr("linkctl.store.results.ALWAYS_READ", 0)
+    load(workspace, random_network("left", 200, 900), random_network("right", 200, 900))
+    candidates = [(str(n), str((n + step) % 200), 0.95 - step / 2) for n in range(200) for step in (0, 1)]
+    links, asked, read = candidates[:100:2], [], Store.read
+
+    def counting(store, text, /, **values):
+        asked.extend(values["id"] if values.get("value") == "uiutdc" else ())
+        return read(store, text, **values)
+
+    def saved():
+        asked.clear()
+        save(workspace, links, candidates)
+        count = len(asked)
+        assert sorted(rows(export("candidates", workspace=workspace))) == sorted(candidates)
+        assert cypher("MATCH ()-[r:CANDIDATE]->() WHERE r.displaced IS NOT NULL RETURN r") == []
+        return count
+
+    monkeypatch.setattr(Store, "read", counting)
+    assert [saved(), saved()] == [0, 0]
+    candidates[7] = (*candidates[7][:2], 0.3)
+    del candidates[301]
+    assert 0 < saved() < 40
+    confirm("left:9", "right:150", workspace=workspace)  # which notes the link that it displaces
+    links.remove(("9", "9", 0.95))
+    assert 0 < saved() < 20
+    cypher("MATCH ({network: 'left', id: '77'})-[r:CANDIDATE]->() DELETE r")
+    assert saved() >= 200

@@ -12,7 +12,7 @@ from linkctl.api.erase import erase
 from linkctl.api.export import export
 from linkctl.api.identities import save_people
 from linkctl.api.tasks import read_task
-from linkctl.cypher import statement
+from linkctl.cypher import Properties, statement
 from linkctl.cypher.layouts import AttachedLayout, Layout, Layouts
 from linkctl.model.attachment import Attachment
 from linkctl.model.matching import Matches
@@ -45,7 +45,7 @@ STATEMENTS = {
 
 def gaps(a=None, b=None):
     a, b = a or Layout("left", "Left"), b or Layout("right", "Right")
-    return {"network": a, "a": a, "b": b, "any": Layouts([a, b]), "Type": "CANDIDATE"}
+    return {"network": a, "a": a, "b": b, "any": Layouts([a, b]), "Type": "CANDIDATE", "properties": Properties([], [])}
 
 
 def reload(workspace):
@@ -118,7 +118,7 @@ def test_the_next_owner_of_a_relationships_id_is_left_alone(workspace, cypher, v
     save(workspace, [("a6", "h", 0.9)])
     listing = "MATCH ()-[link:CANDIDATE]->() RETURN elementId(link) AS link, properties(link) AS properties"
     stored = cypher(listing)
-    scope = {"key": "method", "value": "uiutdc", "properties": [{}]}
+    scope = {"key": "method", "value": "uiutdc"}
     text = statement(f"results/{verb}", **gaps())
     for a, b, untouched in ("a4", "h", True), ("a6", "c", True), ("a6", "h", False):
         cypher(text, link=[stored[0]["link"]], id_a=[a], id_b=[b], **scope)
