@@ -10,13 +10,14 @@ import pandas as pd
 from linkctl.cypher import statement
 from linkctl.model.methods import STORED_METHODS
 from linkctl.model.progress import SILENT, Progress
-from linkctl.store.batches import BATCH_ROWS, delete_all, write_batches
+from linkctl.store.batches import BATCH_ROWS, as_lists, batches, delete_all
 from linkctl.store.database import Store
 from linkctl.store.erased import erased_among
 from linkctl.store.registry import NetworkInfo, all_layouts
 
 COMMUNITY_PROPERTY = "linkctl_community"
 BATCH_CHARACTERS = 4_000_000
+REMOVED_AT_ONCE = 1_500
 
 
 @dataclass(frozen=True, eq=False)
@@ -83,20 +84,21 @@ def find_accounts(store: Store, info: NetworkInfo, ids: Iterable[str]) -> pd.Dat
     return pd.DataFrame(found, columns=["node", "id"], dtype="str")
 
 
-def detach_accounts(store: Store, info: NetworkInfo, addresses: pd.DataFrame) -> None:
-    """Remove their links, candidates and decisions, and take them out of their identities."""
-    store.accounts.pop(info.name, None)
-    layouts = all_layouts(store)
-    unlinking = statement("accounts/unlink", network=info.layout, any=layouts)
-    delete_all(store, unlinking, addresses, methods=STORED_METHODS)
-    write_batches(store, statement("identities/leave", any=layouts), addresses.assign(network=info.name), staying=[])
-
-
 def remove_accounts(store: Store, info: NetworkInfo, addresses: pd.DataFrame, progress: Progress = SILENT) -> int:
-    """Remove loaded accounts whose edges are gone. Returns how many stay as :LinkctlRemoved markers."""
-    if addresses.empty:
-        return 0
-    detach_accounts(store, info, addresses)
+    """With their edges, links, decisions and identities. Of the user's own nodes, only what linkctl added goes.
+
+    Returns how many stay as :LinkctlRemoved markers, because other people's relationships touch them.
+    """
+    store.accounts.pop(info.name, None)
+    names = ["accounts/unlink", "identities/leave", *([] if info.attached else ["edges/clear"])]
+    layouts, markers = all_layouts(store), 0
+    clearing = [statement(name, network=info.layout, any=layouts) for name in names]
     blank = dict.fromkeys([*info.properties(info.columns), COMMUNITY_PROPERTY])
-    cypher, title = statement("accounts/delete", network=info.layout), f"Removing accounts of {info.name}"
-    return sum(row["attached"] for row in write_batches(store, cypher, addresses, title, progress, blank=blank))
+    for batch in batches(addresses, f"Removing accounts of {info.name}", progress, REMOVED_AT_ONCE):
+        values = as_lists(batch.assign(network=info.name)) | {"methods": STORED_METHODS, "staying": []}
+        delete_all(store, clearing, values)
+        if not info.attached:
+            markers += store.write(statement("accounts/delete", network=info.layout), blank=blank, **values)[0][
+                "attached"
+            ]
+    return markers

@@ -71,13 +71,11 @@ def retiring(label: str, keys: list[str], values: list[str]) -> tuple[str, Row]:
     return statement("store/retire", Label=label), {"keys": keys, "values": values}
 
 
-def delete_all(store: Store, cypher: str, addresses: pd.DataFrame, /, **parameters: Any) -> int:
-    """Repeat a statement that deletes at most `$limit` relationships of `$node`, as one node may have millions."""
-    total = 0
-    for batch in batches(addresses):
-        arguments = parameters | as_lists(batch)
-        deleted = BATCH_ROWS
-        while deleted == BATCH_ROWS:
-            deleted = store.write(cypher, limit=BATCH_ROWS, **arguments)[0]["deleted"]
-            total += deleted
+def delete_all(store: Store, statements: list[str], parameters: Row) -> int:
+    """Repeat statements that each delete at most `$limit` relationships, as one node may have millions."""
+    total, deleted = 0, [BATCH_ROWS]
+    while BATCH_ROWS in deleted:
+        results = store.write_together([(each, parameters | {"limit": BATCH_ROWS}) for each in statements])
+        deleted = [row["deleted"] for rows in results for row in rows]
+        total += sum(deleted)
     return total

@@ -6,8 +6,8 @@ import pandas as pd
 
 from linkctl.cypher import statement
 from linkctl.model.explanation import AccountRef
-from linkctl.store.accounts import detach_accounts, remove_accounts
-from linkctl.store.batches import delete_all, retiring
+from linkctl.store.accounts import remove_accounts
+from linkctl.store.batches import as_lists, batches, delete_all, retiring
 from linkctl.store.database import Store
 from linkctl.store.networks import digest, fingerprint, read_network
 from linkctl.store.registry import NetworkInfo, all_layouts, is_same_name, save_network
@@ -27,15 +27,13 @@ def delete_accounts(store: Store, info: NetworkInfo, addresses: pd.DataFrame) ->
         save_network(store, dataclasses.replace(info, fingerprint=digest(info.fingerprint, "erasing")))
     addresses = addresses[["node", "id"]]
     withdrawing = statement("erasure/withdraw", network=info.layout, any=all_layouts(store))
-    withdrawn = delete_all(store, withdrawing, addresses)
-    if info.attached:
-        detach_accounts(store, info, addresses)
-        read_network(store, info.name)  # which registers it without them
-        return withdrawn
-    delete_all(store, statement("erasure/edges", network=info.layout), addresses)
-    clear_uses(store, info, addresses)
+    withdrawn = sum(delete_all(store, [withdrawing], as_lists(batch)) for batch in batches(addresses))
+    if not info.attached:
+        clear_uses(store, info, addresses)
     remove_accounts(store, info, addresses)
-    if info.state == "ready":
+    if info.attached:
+        read_network(store, info.name)  # which registers it without them
+    elif info.state == "ready":
         left = read_network(store, info.name)
         kinds = [kind for kind in left.kinds() if kind in info.kinds]  # a kind may have been theirs alone
         counts = {"accounts": left.size, "edges": len(left.source), "things": left.distinct_things(), "uses": left.uses}

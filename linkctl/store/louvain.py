@@ -40,6 +40,17 @@ def other_projections(store: Store) -> list[str]:
     return [row["name"] for row in store.ask_leader(statement("louvain/others"))] if has_gds(store) else []
 
 
+def nearby_first(store: Store, name: str, size: int) -> np.ndarray:
+    """A network's positions by community, if a run has found those. A transaction then rewrites fewer records."""
+    levels = _kept_levels(store, name)
+    return np.lexsort(levels.reshape(-1, size)) if size and len(levels) and not len(levels) % size else np.arange(size)
+
+
+def _kept_levels(store: Store, name: str, edges: str | None = None) -> np.ndarray:
+    kept = store.read(statement("louvain/kept"), name=name, edges=edges)
+    return np.frombuffer(zlib.decompress(b64decode(kept[0]["levels"])) if kept else b"", "<i4")
+
+
 class GdsLouvain:
     """A `Louvain`. It projects the network that it is handed, which need not be the stored one.
 
@@ -74,9 +85,8 @@ class GdsLouvain:
         if not len(network.source):
             return np.zeros((1, network.size), np.int64)
         edges = digest(str(network.size), pd.DataFrame({"source": network.source, "target": network.target}))
-        if kept := self._store.read(statement("louvain/kept"), name=network.name, edges=edges):
-            packed = zlib.decompress(b64decode(kept[0]["levels"]))
-            return np.frombuffer(packed, "<i4").reshape(-1, network.size).astype(np.int64)
+        if len(kept := _kept_levels(self._store, network.name, edges)):
+            return kept.reshape(-1, network.size).astype(np.int64)
         levels = self._run(network)
         if self._store.lease:
             text = b64encode(zlib.compress(levels.astype("<i4").tobytes(), 1)).decode()

@@ -17,6 +17,7 @@ from linkctl.store.background import overlapping
 from linkctl.store.batches import BATCH_ROWS, OVERLAPPING_ROWS, Step, as_lists, batches, run_starts, write_each
 from linkctl.store.checksums import Buckets, Written, packed
 from linkctl.store.database import Row, Store
+from linkctl.store.louvain import nearby_first
 from linkctl.store.networks import digest
 from linkctl.store.registry import NetworkInfo, find_network, pair_statement
 from linkctl.store.runs import RunInfo, deleting, list_runs, saving
@@ -247,6 +248,9 @@ def _plan(
         "update": wanted.iloc[match[outdated]].assign(link=stored.index[outdated]),
         "create": wanted.drop(index=match[staying]),
     }
+    if len(new := tables["create"]) > BATCH_ROWS:
+        place = np.argsort(nearby_first(store, sides[0].info.name, len(sides[0].accounts.ids)))
+        tables["create"] = new.take(np.argsort(place[new["a"]], kind="stable"))
     return _Plan(sides, scope, constants, tables, stored[["a", "b"]], wanted[["a", "b"]])
 
 
