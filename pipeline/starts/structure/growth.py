@@ -1,6 +1,6 @@
 """Grow a rough start over the graphs. Every pair is weighed afresh at each step, so wrong ones drop out."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import scipy.sparse as sp
@@ -28,6 +28,17 @@ class Alignment:
     def clear_pairs(self) -> np.ndarray:
         return self.pairs[self.lead >= STRUCTURE.clear_lead]
 
+    @property
+    def is_cut_short(self) -> bool:
+        return self.beliefs.nnz >= STRUCTURE.most_beliefs
+
+    def strength_against(self, other: "Alignment") -> float:
+        """The strength of the other's pairs that differ from this one's, as far as this one has grown."""
+        against = ~np.isin(pair_keys(*other.pairs.T), pair_keys(*self.pairs.T))
+        if self.is_cut_short:
+            against &= np.isin(other.pairs[:, 0], self.pairs[:, 0]) | np.isin(other.pairs[:, 1], self.pairs[:, 1])
+        return replace(other, lead=other.lead[against]).strength
+
 
 class Grower:
     def __init__(self, shapes: tuple[Shape, Shape], seeds: np.ndarray) -> None:
@@ -47,7 +58,7 @@ class Grower:
         """Go on for as long as the alignment gains in strength. `among` keeps it to those pairs' accounts."""
         barred_keys, strengths = pair_keys(*barred.nonzero()), []
         for step in range(STRUCTURE.most_growing_steps):
-            i, j, log_odds = self._candidates(beliefs, weight)
+            i, j, log_odds = self.candidates(beliefs, weight)
             taken = np.isin(i, self.seeds[:, 0]) | np.isin(j, self.seeds[:, 1]) | np.isin(pair_keys(i, j), barred_keys)
             if among is not None:
                 taken |= ~(np.isin(i, among[:, 0]) | np.isin(j, among[:, 1]))
@@ -68,14 +79,14 @@ class Grower:
 
     def verdicts(self, alignment: Alignment) -> tuple[int, int]:
         """How many seeds the alignment would have found, and how many it would clearly have paired otherwise."""
-        i, j, log_odds = self._candidates(alignment.beliefs, STRUCTURE.support_weight)
+        i, j, log_odds = self.candidates(alignment.beliefs)
         lead, _ = self._contest(i, j, log_odds)
         is_seed = np.isin(pair_keys(i, j), pair_keys(*self.seeds.T))
         rival = ~is_seed & (lead >= STRUCTURE.clear_lead)
         overruled = np.isin(self.seeds[:, 0], i[rival]) | np.isin(self.seeds[:, 1], j[rival])
         return int((is_seed & (lead >= 0)).sum()), int(overruled.sum())
 
-    def _candidates(self, beliefs: sp.csr_array, weight: float) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    def candidates(self, beliefs: sp.csr_array, weight: float = STRUCTURE.support_weight) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """Pairs whose matched neighbours agree, and their log odds."""
         beliefs = beliefs.maximum(self.known)
         a_norm, b_norm = (

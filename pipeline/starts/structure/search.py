@@ -2,12 +2,13 @@
 
 Any two graphs of one texture can be aligned so that many edges agree, but then in many ways that are about as good.
 So a decoy is the best alignment that the same search finds when the pairs of the first are barred.
+The starts that have already failed are decoys too, and cost nothing more.
 """
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
-from itertools import product
+from itertools import chain, product
 
 import numpy as np
 import scipy.sparse as sp
@@ -38,12 +39,14 @@ def find_start(task: Task, progress: Progress) -> FoundStart | None:
     rejected = as_matrix(task.rejected, grower.sizes)
     standard = partial(match_cores, shapes, task.seeds, size=STRUCTURE.core_sizes[0])
     starts = list(_starts(task, shapes, grower))
+    failed: list[Alignment] = []
     with progress.bar("Looking for a start in the shape of the graphs", len(starts)) as advance:
         for start in starts:
             alignment = grower.grow(start(rejected), rejected)
-            times_decoy = _times_decoy(alignment, grower, [start, standard], rejected)
+            times_decoy = _times_decoy(alignment, grower, [start, standard], rejected, failed)
             advance(1)
             if times_decoy is None:
+                failed.append(alignment)
                 continue
             found, against = grower.verdicts(alignment)
             if against <= found:
@@ -57,14 +60,16 @@ def _starts(task: Task, shapes: tuple[Shape, Shape], grower: Grower) -> Iterator
     detailed = with_details((task.a, task.b), shapes)
     views = [detailed, shapes] if detailed else [shapes]
     connected = min(shape.connected for shape in shapes)
-    first, *larger = sorted({min(size, connected) for size in STRUCTURE.core_sizes})
+    edges = sum(shape.adjacency.nnz for shape in shapes) / 2
+    largest = min(connected, max(round(np.cbrt(STRUCTURE.core_work * edges)), STRUCTURE.core_sizes[0]))
+    first, *larger = sorted({min(size, largest) for size in STRUCTURE.core_sizes})
     yield from (partial(match_cores, view, task.seeds, size=first) for view in views)
     yield from (partial(match_signatures, view) for view in views)
     if len(task.seeds):
         yield lambda _: grower.known
     yield from (partial(match_cores, view, task.seeds, size=size) for size, view in product(larger[:1], views))
     if connected <= STRUCTURE.core_sizes[1]:
-        yield from (partial(match_cores, shapes, task.seeds, size=round(s * connected)) for s in STRUCTURE.small_shares)
+        yield from (partial(match_cores, shapes, task.seeds, size=round(s * largest)) for s in STRUCTURE.small_shares)
     if larger:
         # It costs more than all the others together, so it runs only once.
         yield partial(_reheated, grower, partial(match_cores, shapes, task.seeds, size=larger[-1]))
@@ -82,16 +87,25 @@ def _reheated(grower: Grower, start: Start, barred: sp.csr_array) -> sp.csr_arra
     return beliefs
 
 
-def _times_decoy(alignment: Alignment, grower: Grower, starts: list[Start], rejected: sp.csr_array) -> float | None:
-    """None as soon as one decoy comes close. The first costs least: it grows from each account's second choice."""
+def _times_decoy(
+    alignment: Alignment, grower: Grower, starts: list[Start], rejected: sp.csr_array, failed: list[Alignment]
+) -> float | None:
+    """None as soon as one decoy comes close."""
     if len(alignment.clear_pairs) + len(grower.seeds) < SETTINGS.fewest_seeds:
         return None
-    barred, strongest = rejected.maximum(as_matrix(alignment.pairs, grower.sizes)), 0.0
-    # An alignment that was cut short has left true pairs unbarred, which its decoy must not move on to.
-    among = alignment.pairs if alignment.beliefs.nnz >= STRUCTURE.most_beliefs else None
-    for start in (lambda _: alignment.beliefs, *starts):
-        strongest = max(strongest, grower.grow(start(barred), barred, among=among).strength)
+    strongest = 0.0
+    for strength in chain(map(alignment.strength_against, failed), _decoys(alignment, grower, starts, rejected)):
+        strongest = max(strongest, strength)
         luck = STRUCTURE.decoy_spread * np.sqrt(strongest) + STRUCTURE.beyond_decoy
         if alignment.strength < STRUCTURE.times_decoy * strongest + luck:
             return None
     return alignment.strength / max(strongest, STRUCTURE.beyond_decoy)
+
+
+def _decoys(alignment: Alignment, grower: Grower, starts: list[Start], rejected: sp.csr_array) -> Iterator[float]:
+    """Their strengths. The first costs least: it grows from each account's second choice."""
+    barred = rejected.maximum(as_matrix(alignment.pairs, grower.sizes))
+    # An alignment that was cut short has left true pairs unbarred, which its decoy must not move on to.
+    among = alignment.pairs if alignment.is_cut_short else None
+    for start in (lambda _: alignment.beliefs, *starts):
+        yield grower.grow(start(barred), barred, among=among).strength

@@ -10,6 +10,8 @@ class StructureSettings:
     # How many of the best-connected accounts are matched, in turn. A step costs the cube of this. Close copies need
     # only the first, and graphs that share half of their edges the last.
     core_sizes: tuple[int, ...] = (100, 400, 800)
+    # The cube of a core's size is at most this many times the edges, so that it costs less than a run with seeds.
+    core_work: int = 8500
     # Graphs no larger than the second core also get cores of these shares. Each is a fresh chance at little cost.
     small_shares: tuple[float, ...] = (0.55, 0.7, 0.85)
     # Eigenvalues above this quantile are flattened to this power. Left alone, the few largest communities drown out
@@ -87,6 +89,15 @@ class StructureSettings:
     least_reliability: float = 0.7
     # On small graphs the shares rise, up to a half, to give this many pairs.
     enough_pairs: int = 60
+
+    # Sampling
+
+    chains: int = 4
+    sweeps: int = 40
+    most_retention: float = 0.998
+    clique_power: float = 0.4
+    edge_trust: float = 0.5
+    partner_log_odds: float = 6.0
 
 
 STRUCTURE = StructureSettings()

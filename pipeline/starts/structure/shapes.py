@@ -16,6 +16,7 @@ from linkctl.pipeline.kernels import triangles
 class Shape:
     adjacency: sp.csr_array
     telling: sp.csr_array  # per edge: the root of what it counts for when the other graph has it too
+    closed: np.ndarray  # per edge: how many triangles it is in
     degree: np.ndarray
     traits: np.ndarray  # a row for each account
     details: list[sp.csr_array] = field(default_factory=list)  # per edge: its direction, type or weight, as a number
@@ -51,7 +52,7 @@ def plain_shape(network: Network) -> Shape:
     clustering = np.bincount(owner, closed, network.size) / np.maximum(degree * (degree - 1), 1)
     around = adjacency @ np.log(np.maximum(degree, 1)) / np.maximum(degree, 1)
     further = adjacency @ around / np.maximum(degree, 1)
-    return Shape(adjacency, telling, degree, np.c_[degree, clustering, around, further])
+    return Shape(adjacency, telling, closed, degree, np.c_[degree, clustering, around, further])
 
 
 def with_details(networks: tuple[Network, Network], shapes: tuple[Shape, Shape]) -> tuple[Shape, Shape] | None:
