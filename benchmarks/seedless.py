@@ -14,6 +14,7 @@ from harness import load, show
 from peers.fugal import align
 
 from linkctl.model.matching import Task
+from linkctl.model.network import Network
 from linkctl.model.options import UiutdcOptions
 from linkctl.pipeline.engine import match
 from linkctl.pipeline.evaluation import metrics
@@ -33,15 +34,27 @@ def cells(draws: list[list[float]]) -> list:
     return [f"{links:,.0f}", *("-" if np.isnan(share) else share for share in shares), f"{seconds:.0f}"]
 
 
+def shuffled(network: Network, random: np.random.Generator | None) -> tuple[Network, np.ndarray]:
+    """The same graph with its ids handed out afresh, and each account's new position."""
+    if random is None:
+        return network, np.arange(network.size)
+    place = random.permutation(network.size)
+    edges = pd.DataFrame({"source": place[network.source], "target": place[network.target]})
+    edges = edges.assign(**{name: v for name in ("weight", "type") if (v := getattr(network, name)) is not None})
+    return Network.from_positions(network.name, network.ids, edges, network.profiles, network.undirected), place
+
+
 def rows(name: str, options: argparse.Namespace) -> Iterator[list]:
     task, truth = load(options.data / name)
     pairs = np.concatenate([task.seeds, truth])
     for count in options.seeds:
         draws = []
-        for draw in range(options.draws if count else 1):
-            seeds, held_out = np.split(np.random.default_rng(draw).permutation(pairs), [count])
+        for draw in range(options.draws):
+            random = np.random.default_rng(draw)
+            (a, in_a), (b, in_b) = (shuffled(network, random if draw else None) for network in task.networks)
+            seeds, held_out = np.split(random.permutation(np.c_[in_a[pairs[:, 0]], in_b[pairs[:, 1]]]), [count])
             started = time.process_time()
-            links = match(Task(task.a, task.b, seeds), UiutdcOptions(rounds=None)).links
+            links = match(Task(a, b, seeds), UiutdcOptions(rounds=None)).links
             draws.append(figures(links, held_out, started))
         yield [name, f"linkctl, {count} seeds" if count else "linkctl", *cells(draws)]
     if max(task.a.size, task.b.size) <= options.max_accounts:
@@ -56,7 +69,7 @@ def main() -> None:
     add("data", type=Path, metavar="DATA")
     add("--tasks", nargs="+", default=TASKS, metavar="TASK", help=f"folders of DATA (default: {', '.join(TASKS)})")
     add("--seeds", nargs="*", type=int, default=[0], metavar="N", help="numbers of random seeds (default: 0)")
-    add("--draws", type=int, default=3, help="of the seeds, to average over (default: %(default)s)")
+    add("--draws", type=int, default=3, help="of the ids and seeds, to average over (default: %(default)s)")
     add("--max-accounts", type=int, default=2000, help="in a network, for FUGAL (default: %(default)s)")
     add("--mu", type=float, default=0.5, help="FUGAL's weight of features against edges (default: %(default)s)")
     options = parser.parse_args()

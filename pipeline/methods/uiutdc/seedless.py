@@ -12,6 +12,7 @@ from linkctl.pipeline.decision.assignment import links_above
 from linkctl.pipeline.evidence.graph import direction_matters, is_large
 from linkctl.pipeline.prepared_task import PreparedTask
 from linkctl.pipeline.settings import SETTINGS
+from linkctl.pipeline.starts.structure.refining import refined
 from linkctl.pipeline.starts.structure.search import find_start
 from linkctl.pipeline.starts.structure.settings import STRUCTURE
 from linkctl.pipeline.starts.structure.symmetry import colours, evened_out, is_unique
@@ -74,7 +75,7 @@ def _learn(
     # A wrong guess that is made again passes for a right one, so the odds are discounted.
     scores = replace(scores, pairs=scores.pairs.assign(score=reliability * score / (1 - score + reliability * score)))
     # Guessed pairs were chosen to agree, so finding them again says nothing about the precision.
-    return task, replace(_without_guesswork(task, scores), validation=Validation(people=validation.people))
+    return task, replace(_checked(task, scores, reliability), validation=Validation(people=validation.people))
 
 
 def _settled(runs: list[pd.DataFrame], reliability: float) -> bool:
@@ -103,11 +104,19 @@ def _choices(scores: Scores) -> pd.DataFrame:
     return links_above(by_lot, STRUCTURE.least_probability)
 
 
-def _without_guesswork(task: PreparedTask, scores: Scores) -> Scores:
+def _checked(task: PreparedTask, scores: Scores, reliability: float) -> Scores:
     """A guessed pair settles its symmetric rivals by elimination, though the opposite guess would have done as well."""
     pairs, directed = scores.pairs, direction_matters(replace(task, seeds=task.training_pairs))
-    score = evened_out(pairs, *_colours(task, directed))
+    by_edges = _colours(task, directed)
+    score = evened_out(pairs, *by_edges)
     if others := [f"evidence_{name}" for name in scores.evidence if name not in EDGE_EVIDENCE]:
         decided = pairs[others].sum(axis=1) >= STRUCTURE.deciding_evidence
         score = score.mask(decided, evened_out(pairs, *_colours(task, directed, described=True)))
+    elif not (directed or _has_edge_details(task)):
+        # The sampler sees only bare edges, so it would doubt the pairs that anything else settles.
+        score = evened_out(pairs.assign(score=refined(task, pairs.assign(score=score), reliability)), *by_edges)
     return replace(scores, pairs=pairs.assign(score=score))
+
+
+def _has_edge_details(task: PreparedTask) -> bool:
+    return any(all(getattr(each, name) is not None for each in task.networks) for name in ("weight", "type"))

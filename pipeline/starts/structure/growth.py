@@ -86,7 +86,9 @@ class Grower:
         overruled = np.isin(self.seeds[:, 0], i[rival]) | np.isin(self.seeds[:, 1], j[rival])
         return int((is_seed & (lead >= 0)).sum()), int(overruled.sum())
 
-    def candidates(self, beliefs: sp.csr_array, weight: float = STRUCTURE.support_weight) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    def candidates(
+        self, beliefs: sp.csr_array, weight: float = STRUCTURE.support_weight
+    ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """Pairs whose matched neighbours agree, and their log odds."""
         beliefs = beliefs.maximum(self.known)
         a_norm, b_norm = (

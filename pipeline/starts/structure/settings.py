@@ -92,12 +92,37 @@ class StructureSettings:
 
     # Sampling
 
+    # Chains start from different draws of the learned probabilities. A sweep tries most of the candidates once.
     chains: int = 4
     sweeps: int = 40
+    # Where one graph has all the other's edges, a chain must still be able to pass through a state that lacks one.
     most_retention: float = 0.998
+    # Lost edges make a clique look looser than it is, so its density is raised to this power.
     clique_power: float = 0.4
+    # Edges do not come and go one by one, as the sampler assumes, so each counts for this share of its log odds.
     edge_trust: float = 0.5
+    # Added for every pair. The sampler judges who the partner is, and the learned model whether there is one.
     partner_log_odds: float = 6.0
+
+    # Blending
+
+    # The sampler's weight in log odds where one graph has all the other's edges. It falls with the square of that
+    # share, and the learned model gives up half as much, since the two see partly different things.
+    sampled_weight: float = 0.8
+    # A short chain cannot show more than the second of these. It drops a true pair that lost many edges at once, so
+    # it is believed no further than the first.
+    sampled_range: tuple[float, float] = (0.2, 0.99)
+    # The tempered edges make the sampler timid by this factor in odds.
+    second_opinion: float = 11.0
+    # Both models can settle on the same wrong pairs. So the sampler's odds are discounted by these powers of the
+    # training pairs' reliability, and of how often it keeps the pairs to which the learned model gives `sure`.
+    reliability_power: int = 6
+    agreement_power: int = 20
+    sure: float = 0.9
+    # Where both graphs have lost edges, up to this share of the sure pairs with one edge are wrong. Each further edge
+    # multiplies that share by the second number.
+    most_impostors: float = 0.15
+    impostor_decay: float = 0.7
 
 
 STRUCTURE = StructureSettings()
