@@ -26,9 +26,12 @@ def refined(task: Task, pairs: pd.DataFrame, reliability: float) -> pd.Series:
     starts = [_drawn(likely, draw) for draw in range(STRUCTURE.chains)]
     kept = retention(shapes, np.r_[task.seeds, starts[0]])
     shares = sampled_shares(shapes, task.seeds, _candidates(task, shapes, likely), starts, kept)
-    sampled = shares[likely["a"].to_numpy(), likely["b"].to_numpy()]
+    i, j = likely["a"].to_numpy(), likely["b"].to_numpy()
+    sampled = shares[i, j]
 
     confidence = reliability**STRUCTURE.reliability_power * sampled[sure].mean() ** STRUCTURE.agreement_power
+    # A true pair may have lost many edges at once. So where the chains leave both accounts alone, they say nothing.
+    sampled += learned * (1 - np.maximum(shares.sum(axis=1)[i], shares.sum(axis=0)[j]))
     opinion = logit(sampled.clip(*STRUCTURE.sampled_range)) + np.log(STRUCTURE.second_opinion * confidence + 1e-9)
     weight = STRUCTURE.sampled_weight * max(kept) ** 2
     odds = pd.Series(np.exp((1 - weight / 2) * logit(learned.clip(max=0.9999)) + weight * opinion), likely.index)
