@@ -117,6 +117,8 @@ def evaluate(
             groups = [GroupSplit(tasks, people)]
             if seeds or not people:
                 groups = draw_people(tasks, people, seeds or [SEED_SHARE], repeats, options.duplicates)
+            # Whole people are scored by the links alone, so deep lists of candidates would be wasted.
+            context = replace(context, options=replace(options, top=min(options.top, UiutdcOptions.top)))
             return Evaluation.of(
                 tasks, options.threshold, run_group_trials(groups, chosen or [DEFAULT], context, progress)
             )

@@ -83,7 +83,7 @@ def report(
             return Report(file, verdict, groups)
         splits = choose_splits(task, truth, (), repeats, progress)
         chosen = check_request([main, *(beside or suited(REPORTED_METHODS, task, splits))], repeats)
-        trials = run_trials(task, splits, chosen, context, progress)
+        trials = run_trials(task, splits, chosen, context, progress, guesses=True)
     findings = collect_findings(task, trials, threshold, truth is not None, stored)
     findings = replace(findings, compared=compared(task, trials[0].matches, options.profiles))
     write_text(report_page(findings, verdict := grade(findings)), file)

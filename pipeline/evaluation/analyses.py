@@ -59,14 +59,13 @@ class _Surroundings:
         self._outward, self._inward = adjacency[accounts], sp.csr_array(adjacency[accounts].T)
         self._among = self._outward[:, accounts]
 
-    def near(self, people: np.ndarray, compared_with: np.ndarray, hops: int) -> np.ndarray:
+    def near(self, people: np.ndarray, compared_with: np.ndarray, hops: int) -> sp.csr_array:
         """Which known people are a walk of `hops` steps away. The two being compared would give the answer away."""
-        reached = ((self._among[people] if hops == 1 else self._outward[people] @ self._inward) > 0).toarray()
-        rows = np.arange(len(people))
-        reached[rows, people] = reached[rows, compared_with] = False
-        return reached
+        reached = (self._among[people] if hops == 1 else self._outward[people] @ self._inward).tocoo()
+        kept = (reached.col != people[reached.row]) & (reached.col != compared_with[reached.row])
+        return sp.csr_array((np.ones(kept.sum()), (reached.row[kept], reached.col[kept])), reached.shape)
 
 
-def _overlap(left: np.ndarray, right: np.ndarray) -> np.ndarray:
+def _overlap(left: sp.csr_array, right: sp.csr_array) -> np.ndarray:
     fewer = np.minimum(left.sum(axis=1), right.sum(axis=1))
-    return (left & right).sum(axis=1)[fewer > 0] / fewer[fewer > 0]
+    return (left * right).sum(axis=1)[fewer > 0] / fewer[fewer > 0]

@@ -1,6 +1,7 @@
 """Play someone who holds part of a graph under real names, and matches it to the published one."""
 
 from dataclasses import replace
+from functools import lru_cache, partial
 
 import numpy as np
 import pandas as pd
@@ -11,7 +12,9 @@ from linkctl.model.matching import Task
 from linkctl.model.network import Network, sorted_uses
 from linkctl.model.options import UiutdcOptions
 from linkctl.model.progress import SILENT, Progress
+from linkctl.pipeline.blocking.communities import local_louvain
 from linkctl.pipeline.engine import match
+from linkctl.pipeline.methods.context import Context
 
 EVERY_GUESS = UiutdcOptions(rounds=None, threshold=0, top=1)
 FEWEST_ACCOUNTS = 20  # for a holder who knows nobody
@@ -68,11 +71,14 @@ class Holder:
             self.graph, ties = _with_uses(self.graph, uses), np.r_[ties, uses["account"]]
         # In the order of being met at the end of a random edge or use: the better connected are the better known.
         self.best_known = pd.unique(rng.permutation(ties))
+        # The holder's graph is the same in every attempt, and the published one in several that follow each other.
+        self.published = lru_cache(1)(partial(_published, network))
+        self.context = Context(louvain=lru_cache(2)(local_louvain))
 
     def attempt(self, known: int, change: Change, share: float) -> Attempt:
         seeds = self.best_known[:known]
-        task = Task(self.graph, _published(self.network, change, share), np.stack([seeds, self.person[seeds]], axis=1))
-        links = match(task, EVERY_GUESS).links
+        task = Task(self.graph, self.published(change, share), np.stack([seeds, self.person[seeds]], axis=1))
+        links = match(task, EVERY_GUESS, context=self.context).links
         right = self.person[links["a"].to_numpy(np.int64)] == links["b"].to_numpy()
         sure = (links["probability"] >= UiutdcOptions.threshold).to_numpy()
         band = np.searchsorted(list(BANDS.values()), self.degree, side="right") - 1
@@ -112,5 +118,5 @@ def _with_uses(network: Network, uses: pd.DataFrame) -> Network:
 def _bare(name: str, size: int, ends: np.ndarray, undirected: bool) -> Network:
     """Accounts numbered from 0, with ids that sort in that order."""
     ids = pd.RangeIndex(size).astype("str").str.zfill(len(str(size)))
-    edges = pd.DataFrame({"source": ids.take(ends[0]), "target": ids.take(ends[1])})
-    return Network.from_frames(name, edges, pd.DataFrame(index=ids), undirected)
+    edges = pd.DataFrame({"source": ends[0], "target": ends[1]})
+    return Network.from_positions(name, ids, edges, pd.DataFrame(index=pd.RangeIndex(size)), undirected)

@@ -13,7 +13,7 @@ from linkctl.model.network import Network
 from linkctl.model.progress import SILENT, Progress
 from linkctl.pipeline import engine
 from linkctl.pipeline.evaluation.people import UNLISTED, TruePeople, joined, people_scores
-from linkctl.pipeline.evaluation.trials import draw_splits
+from linkctl.pipeline.evaluation.trials import draw_splits, with_kept_communities
 from linkctl.pipeline.methods.context import Context
 from linkctl.pipeline.multi_network.linking import all_links, network_starts
 
@@ -128,7 +128,7 @@ def _seeded(tasks: Tasks, person: np.ndarray, chosen: np.ndarray, duplicates: Co
 def run_group_trials(
     splits: Sequence[GroupSplit], methods: Sequence[Method], context: Context, progress: Progress = SILENT
 ) -> list[GroupTrial]:
-    trials = []
+    trials, context = [], with_kept_communities(context)
     with progress.bar("Evaluating", len(splits) * len(methods)) as advance:
         for method in methods:
             for split in splits:

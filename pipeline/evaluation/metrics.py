@@ -17,8 +17,12 @@ def pairs_frame(pairs: np.ndarray) -> pd.DataFrame:
 
 def free_pairs(pairs: pd.DataFrame, seeds: pd.DataFrame) -> pd.DataFrame:
     """Each pair once, leaving out those with a seed's account: it is taken, and does not compete."""
+    return without_seeds(pairs, seeds).drop_duplicates(PAIR)
+
+
+def without_seeds(pairs: pd.DataFrame, seeds: pd.DataFrame) -> pd.DataFrame:
     taken = pairs["a"].isin(seeds["a"]) | pairs["b"].isin(seeds["b"])
-    return pairs[~taken].drop_duplicates(PAIR)
+    return pairs[~taken] if taken.any() else pairs
 
 
 def true_ranks(candidates: pd.DataFrame, truth: pd.DataFrame) -> np.ndarray:
@@ -26,13 +30,14 @@ def true_ranks(candidates: pd.DataFrame, truth: pd.DataFrame) -> np.ndarray:
 
     A tie counts against the true pair, and one that is not listed has an infinite rank.
     """
-    listed = truth[PAIR].reset_index(drop=True).reset_index(names="row").merge(candidates[[*PAIR, "score"]], on=PAIR)
-    ranks = np.full((len(truth), 2), np.inf)
-    for column, side in enumerate(PAIR):
-        rivals = listed.merge(candidates[[side, "score"]], on=side, suffixes=("", "_rival"))
-        as_good = rivals.loc[rivals["score_rival"] >= rivals["score"], "row"].value_counts()
-        ranks[as_good.index.to_numpy(np.int64), column] = as_good
-    return ranks
+    score = candidates["score"].to_numpy(np.float64)
+    # For each candidate, the true pair that has its `a` and the one that has its `b`. None is -1, a spare place.
+    rows = [pd.Index(truth[side]).get_indexer(candidates[side]) for side in PAIR]
+    is_true = (rows[0] == rows[1]) & (rows[0] >= 0)
+    true_score = np.full(len(truth) + 1, np.nan)
+    true_score[rows[0][is_true]] = score[is_true]
+    ranks = np.column_stack([np.bincount(row[score >= true_score[row]], minlength=len(truth)) for row in rows])
+    return np.where(ranks > 0, ranks, np.inf)
 
 
 def rank_scores(ranks: np.ndarray, depth: int = CUTOFFS[-1]) -> dict[str, float]:

@@ -3,6 +3,7 @@
 import time
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from functools import cache
 
 import numpy as np
 import pandas as pd
@@ -40,7 +41,7 @@ class Trial:
     split: Split
     pool: tuple[int, int]  # how many accounts of each network compete: all that are not seeds
     scores: dict[str, float]
-    matches: Matches  # its candidates are cut down to the best one-to-one guesses
+    matches: Matches  # its candidates are cut down to the best one-to-one guesses, or to none without `guesses`
     ranks: np.ndarray  # of each held-out pair, from both sides
 
     def row(self) -> dict[str, object]:
@@ -85,33 +86,47 @@ def draw_splits(pairs: np.ndarray, amounts: Sequence[float], repeats: int) -> li
     return [Split(*split_pairs(pairs, count, repeat), repeat) for count in counts for repeat in range(repeats)]
 
 
-def run_trial(task: Task, split: Split, method: Method, context: Context) -> Trial:
+def run_trial(task: Task, split: Split, method: Method, context: Context, guesses: bool = False) -> Trial:
     started = time.perf_counter()
     matches = match(replace(task, seeds=split.seeds), context.options, method, context)
-    return judge_trial(task, split, method.name, matches, context.options.top, time.perf_counter() - started)
+    return judge_trial(task, split, method.name, matches, context.options.top, time.perf_counter() - started, guesses)
 
 
-def judge_trial(task: Task, split: Split, name: str, matches: Matches, depth: int, seconds: float) -> Trial:
+def judge_trial(
+    task: Task, split: Split, name: str, matches: Matches, depth: int, seconds: float, guesses: bool = True
+) -> Trial:
     seeds, truth = metrics.pairs_frame(split.seeds), metrics.pairs_frame(split.truth)
-    candidates, links = (metrics.free_pairs(pairs, seeds) for pairs in (matches.candidates, matches.links))
+    candidates, links = (metrics.without_seeds(pairs, seeds) for pairs in (matches.candidates, matches.links))
     ranks = metrics.true_ranks(candidates, truth)
     scores = metrics.rank_scores(ranks, depth) | metrics.link_scores(links, truth) | {"seconds": seconds}
     if not metrics.judge(links, truth)["judged"].any():
         scores["precision"] = np.nan  # unknown, and a 0 would drag down the mean of the repeats
     pool = task.a.size - len(seeds), task.b.size - len(seeds)
-    kept = replace(matches, candidates=best_first(candidates), links=links)
+    kept = replace(
+        matches, candidates=best_first(candidates[[*metrics.PAIR, "score"]] if guesses else candidates[:0]), links=links
+    )
     return Trial(name, split, pool, scores, kept, ranks)
 
 
+def with_kept_communities(context: Context) -> Context:
+    """Seeds do not change a network's communities, so all trials share them."""
+    return replace(context, louvain=cache(context.louvain))
+
+
 def run_trials(
-    task: Task, splits: Sequence[Split], methods: Sequence[Method], context: Context, progress: Progress = SILENT
+    task: Task,
+    splits: Sequence[Split],
+    methods: Sequence[Method],
+    context: Context,
+    progress: Progress = SILENT,
+    guesses: bool = False,
 ) -> list[Trial]:
     """Every method on every split."""
-    trials = []
+    trials, context = [], with_kept_communities(context)
     with progress.bar("Evaluating", len(splits) * len(methods)) as advance:
         for method in methods:
             for split in splits:
-                trials.append(trial := run_trial(task, split, method, context))
+                trials.append(trial := run_trial(task, split, method, context, guesses))
                 progress.say(
                     f"{method.name}, {len(split.seeds):,} seeds, repeat {split.repeat + 1}: "
                     f"P@1 {trial.scores['hits@1']:.3f} in {trial.scores['seconds']:.1f} s"

@@ -77,3 +77,16 @@ def test_neighbourhoods_overlap_for_one_person_but_not_through_that_person():
     assert means[False].max() < 0.1
     shuffled = np.column_stack([np.arange(100), np.random.default_rng(0).permutation(100)])
     assert neighbourhood_overlap(RING, RING, shuffled).query("same_person and hops == 2")["overlap"].mean() < 0.1
+
+
+def test_communities_are_found_once_for_all_trials():
+    asked = []
+
+    def by_community(task, context):
+        for each in task.networks:
+            context.louvain(each)
+        return pd.DataFrame(PAIRS, columns=["a", "b"]).assign(score=1.0)
+
+    task, context = Task(RING, replace(RING, name="o"), PAIRS), Context(louvain=asked.append)
+    run_trials(task, draw_splits(PAIRS, [0.2], 3), [Method("asking", by_community, True)], context)
+    assert asked == task.networks
