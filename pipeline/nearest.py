@@ -8,9 +8,12 @@ from torch import Tensor
 from linkctl.model.matching import Task
 from linkctl.model.progress import SILENT, Progress
 from linkctl.pipeline.decision.assignment import open_pairs, pair_keys, scored_pairs
+from linkctl.pipeline.methods.device import side_by_side
+from linkctl.pipeline.threads import blocks_of
 
-BLOCK_SCORES = 2**22  # how many are held at once
-BLOCK_PAIRS = 512
+BLOCK_SCORES = 2**21  # how many a core holds at once
+BLOCKS_IN_A_WAVE = 8
+BLOCK_PAIRS = 1024
 SPARE = 16  # kept beyond `top`, since correcting for popularity reorders an account's best partners
 DECIMALS = 4  # of a log score: accounts that nothing tells apart must tie, whatever the rounding errors
 
@@ -51,8 +54,11 @@ def _is_free(vectors: Tensor, seeds: np.ndarray) -> Tensor:
 
 def _listed(vectors: list[Tensor], free: list[Tensor], pairs: Tensor) -> Products:
     a, b = pairs[free[0][pairs[:, 0]] & free[1][pairs[:, 1]]].T.contiguous()
-    blocks = zip(a.split(BLOCK_PAIRS), b.split(BLOCK_PAIRS), strict=True)
-    product = torch.cat([vectors[0].index_select(0, i).mul_(vectors[1].index_select(0, j)).sum(1) for i, j in blocks])
+
+    def products(block: slice) -> Tensor:
+        return vectors[0].index_select(0, a[block]).mul_(vectors[1].index_select(0, b[block])).sum(1)
+
+    product = torch.cat(side_by_side(products, blocks_of(len(a), BLOCK_PAIRS)))
     odds = product.double().exp()
     return a, b, product, _totals(a, odds).log() + _totals(b, odds).log()
 
@@ -65,19 +71,28 @@ def _scan(vectors: list[Tensor], free: list[Tensor], keep: int, progress: Progre
     """The best `keep` products of each free account with all the others."""
     rows, columns = (side.nonzero()[:, 0] for side in free)
     left, right = vectors[0], vectors[1][columns]
-    row_best, row_totals = [], []
+    row_best: list[tuple[Tensor, Tensor]] = []
+    row_totals: list[Tensor] = []
     column_best, column_rows = torch.zeros(len(right), 0), torch.zeros(len(right), 0, dtype=torch.long)
     column_totals = torch.full((len(right),), -torch.inf)
-    with progress.bar("Ranking", len(rows)) as advance:
-        for block in torch.arange(len(rows)).split(max(BLOCK_SCORES // len(right), 4 * keep)):
-            products = right @ left[rows[block]].T
-            row_best.append(products.topk(min(keep, len(right)), dim=0, sorted=False))
-            row_totals.append(products.logsumexp(0))
-            column_totals = column_totals.logaddexp(products.logsumexp(1))
-            rivals = torch.cat([column_best, products], dim=1)
+
+    def scan(block: Tensor) -> tuple[tuple[Tensor, Tensor], Tensor, Tensor, Tensor, Tensor]:
+        products = right @ left[rows[block]].T
+        of_rows = products.topk(min(keep, len(right)), dim=0, sorted=False)
+        of_columns, places = products.topk(min(keep, len(block)), sorted=False)
+        return of_rows, products.logsumexp(0), of_columns, block[places], products.logsumexp(1)
+
+    blocks = torch.arange(len(rows)).split(max(BLOCK_SCORES // len(right), 4 * keep))
+    with progress.bar("Ranking", len(blocks)) as advance:
+        for wave in blocks_of(len(blocks), BLOCKS_IN_A_WAVE):
+            of_rows, totals, of_columns, their_rows, their_totals = zip(*side_by_side(scan, blocks[wave]), strict=True)
+            row_best += of_rows
+            row_totals += totals
+            column_totals = torch.stack([column_totals, *their_totals]).logsumexp(0)
+            rivals = torch.cat([column_best, *of_columns], dim=1)
             column_best, places = rivals.topk(min(keep, rivals.shape[1]), sorted=False)
-            column_rows = torch.cat([column_rows, block.expand(len(right), -1)], dim=1).gather(1, places)
-            advance(len(block))
+            column_rows = torch.cat([column_rows, *their_rows], dim=1).gather(1, places)
+            advance(len(totals))
     best, row_columns = (torch.cat(part, dim=1) for part in zip(*row_best, strict=True))
     a = _joined([torch.arange(len(rows)).expand_as(row_columns), column_rows])
     b = _joined([row_columns, torch.arange(len(right))[:, None].expand_as(column_rows)])

@@ -1,13 +1,16 @@
 """Where torch computes, and how it is made repeatable."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import torch
+from torch import Tensor
 
 from linkctl.model.progress import Progress
+from linkctl.pipeline.threads import in_parallel
 
+Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 
@@ -26,11 +29,43 @@ def on_best_device(work: Callable[[], Result], progress: Progress) -> Result:
         return work()
 
 
+def side_by_side(work: Callable[[Item], Result], items: Iterable[Item]) -> list[Result]:
+    """Share out the items among the cores. `work` must draw no random numbers, whose order would then vary."""
+    if torch.get_default_device().type != "cpu":
+        return [work(item) for item in items]
+    threads, with_gradients = torch.get_num_threads(), torch.is_grad_enabled()
+
+    def as_the_caller_would(item: Item) -> Result:
+        torch.set_num_threads(threads)
+        with torch.set_grad_enabled(with_gradients):
+            return work(item)
+
+    return in_parallel(as_the_caller_would, items)
+
+
+def backward_side_by_side(outputs: list[Tensor]) -> tuple[Tensor, ...]:
+    """The same values, whose gradients will flow back on a core each. No two may depend on the same parameter."""
+    return _Forked.apply(outputs, *(output.detach().requires_grad_() for output in outputs))
+
+
+class _Forked(torch.autograd.Function):
+    @staticmethod
+    def forward(ctx: Any, outputs: list[Tensor], *values: Tensor) -> tuple[Tensor, ...]:
+        ctx.outputs = outputs
+        return values
+
+    @staticmethod
+    def backward(ctx: Any, *gradients: Tensor) -> tuple[None, ...]:
+        side_by_side(lambda each: each[0].backward(each[1]), zip(ctx.outputs, gradients, strict=True))
+        return (None,) * (1 + len(gradients))
+
+
 @contextmanager
 def _repeatable(device: str) -> Iterator[None]:
     """Put new tensors on the device, and leave the caller's torch settings as they were.
 
-    One thread, because the order of a sum depends on the number of threads and training magnifies the difference.
+    Each operation gets one thread, because the order of a sum depends on their number and training magnifies the
+    difference. `side_by_side` uses the other cores.
     """
     threads, on_gpu = torch.get_num_threads(), device == "cuda"
     torch.set_num_threads(1)

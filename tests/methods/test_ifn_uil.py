@@ -1,4 +1,5 @@
 from dataclasses import replace
+from types import SimpleNamespace as Namespace
 
 import numpy as np
 import pandas as pd
@@ -10,6 +11,7 @@ from linkctl.loaders.seeds import read_pairs
 from linkctl.model.matching import Task, no_pairs
 from linkctl.model.progress import Progress
 from linkctl.pipeline import nearest
+from linkctl.pipeline.methods.device import backward_side_by_side, side_by_side
 from linkctl.pipeline.methods.ifn_uil import learned
 from linkctl.pipeline.methods.ifn_uil.graph import TensorGraph
 from linkctl.pipeline.methods.ifn_uil.matcher import Recipe, ifn_uil_jointly
@@ -127,11 +129,14 @@ def test_two_networks_with_no_seeds_are_linked_through_a_third(paper):
 
 
 @both_models
-def test_the_result_ignores_and_keeps_the_callers_torch_settings(paper):
+def test_the_result_ignores_and_keeps_the_callers_torch_settings(paper, monkeypatch):
     task, threads, results = noisy_task()[0], torch.get_num_threads(), []
     try:
         for setting in (1, 2):
             torch.set_num_threads(setting)
+            monkeypatch.setattr(
+                "linkctl.pipeline.threads.numba", Namespace(config=Namespace(NUMBA_NUM_THREADS=setting))
+            )
             state = torch.manual_seed(setting).get_state()
             results.append(ifn_uil(task, Recipe(paper=paper)).candidates)
             assert torch.get_num_threads() == setting
@@ -141,14 +146,16 @@ def test_the_result_ignores_and_keeps_the_callers_torch_settings(paper):
     pd.testing.assert_frame_equal(*results, check_exact=True)
 
 
-def test_aggregating_has_the_gradients_of_a_dense_product():
+@pytest.mark.parametrize("accounts", [2, 20])
+def test_aggregating_has_the_gradients_of_a_dense_product(accounts):
     graph, random = TensorGraph(random_network("a", 20, 50)), torch.Generator().manual_seed(0)
     weight = torch.rand(len(graph.neighbour), generator=random, requires_grad=True)
     vectors = torch.rand(graph.size, 4, generator=random, requires_grad=True)
     dense = torch.zeros(graph.size, graph.size).index_put((graph.account, graph.neighbour), weight) @ vectors
+    given = graph.with_neighbours(wanted := torch.arange(graph.size) < accounts)
     ours, theirs = (
         torch.autograd.grad(product.square().sum(), [weight, vectors])
-        for product in (graph.aggregate(weight, vectors), dense)
+        for product in (graph.aggregate(weight, vectors[given], wanted, given), dense[wanted])
     )
     torch.testing.assert_close(ours, theirs)
 
@@ -185,3 +192,13 @@ def test_twice_the_papers_precision_and_better_than_its_start(shared):
     start, trained = (scores(ifn_uil(Task(a, b, seeds), Recipe(50, stages=n, rounds=0)), truth) for n in (0, 2))
     assert trained["hits@10"] >= max(0.286, start["hits@10"] + 0.02)
     assert trained["hits@50"] >= max(0.486, start["hits@50"] + 0.02)
+
+
+def test_gradients_that_flow_back_side_by_side_are_the_usual_ones():
+    def gradients(join):
+        weights = [torch.tensor([1.0, -2.0], requires_grad=True), torch.tensor([3.0, 0.5], requires_grad=True)]
+        a, b = join(side_by_side(torch.tanh, weights))
+        (a @ b + weights[0].sum()).backward()
+        return [each.grad for each in weights]
+
+    torch.testing.assert_close(gradients(backward_side_by_side), gradients(tuple))

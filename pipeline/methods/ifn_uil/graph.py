@@ -1,18 +1,20 @@
 """A network as tensors, with the two operations that attention needs."""
 
 import warnings
+from threading import Lock
 from typing import Any
 
 import numpy as np
 import scipy.sparse as sp
 import torch
 from torch import Tensor
-from torch.nn.functional import embedding_bag
+from torch.nn.functional import embedding_bag, pad
 
 from linkctl.model.network import Network
 
 KINDS = 3  # of neighbour: followed, follower, both
 TRAITS = KINDS + 2
+_WARNING_FILTERS = Lock()  # all threads share them
 
 
 class TensorGraph:
@@ -49,32 +51,63 @@ class TensorGraph:
         weight = (support - largest[self.account]).exp()
         return weight / self.total(weight).index_select(0, self.account)
 
-    def aggregate(self, weight: Tensor, vectors: Tensor) -> Tensor:
-        """For each account, the weighted sum of its neighbours' vectors."""
-        return _Aggregate.apply(self, weight, vectors)
+    def with_neighbours(self, chosen: Tensor) -> Tensor:
+        """A mask of the accounts in this mask, and of their neighbours."""
+        return chosen.index_fill(0, self.neighbour[chosen[self.account]], True)
+
+    def aggregate(
+        self, weight: Tensor, vectors: Tensor, wanted: Tensor | None = None, given: Tensor | None = None
+    ) -> Tensor:
+        """For each `wanted` account, the weighted sum of its neighbours' vectors, which must be among the `given`.
+
+        Both are masks, by default of everyone. `vectors` has a row for each given account, and `weight` is per edge.
+        """
+        everyone = torch.ones(self.size, dtype=torch.bool)
+        return _Aggregate.apply(
+            self, weight, vectors, *(everyone if mask is None else mask for mask in (wanted, given))
+        )
+
+
+def places(mask: Tensor) -> Tensor:
+    """Each account's row in a table of only those in the mask."""
+    return mask.cumsum(0) - 1
+
+
+class _Block:
+    """The edges from some accounts to some others, as a sparse matrix with only their rows and columns."""
+
+    def __init__(self, graph: TensorGraph, rows: Tensor, columns: Tensor) -> None:
+        self.edges = (rows[graph.account] & columns[graph.neighbour]).nonzero()[:, 0]
+        self.column = places(columns)[graph.neighbour[self.edges]]
+        lengths = torch.bincount(graph.account[self.edges], minlength=graph.size)[rows]
+        self.starts = pad(lengths.cumsum(0), (1, 0))
+
+    def times(self, weight: Tensor, vectors: Tensor) -> Tensor:
+        return embedding_bag(
+            self.column, vectors.detach(), self.starts[:-1], mode="sum", per_sample_weights=weight.detach()
+        )
+
+    def products(self, left: Tensor, right: Tensor) -> Tensor:
+        """For each edge, the inner product of its row's vector and its column's."""
+        with _WARNING_FILTERS, warnings.catch_warnings(action="ignore", category=UserWarning):  # they are "in beta"
+            pattern = torch.sparse_csr_tensor(
+                self.starts, self.column, left.new_zeros(len(self.edges)), (len(left), len(right)), device=left.device
+            )
+        return torch.sparse.sampled_addmm(pattern, left, right.T, beta=0).values()
 
 
 class _Aggregate(torch.autograd.Function):
     """Torch's own gradients for this product sort the edges at every step, or hold a vector for each edge."""
 
     @staticmethod
-    def forward(ctx: Any, graph: TensorGraph, weight: Tensor, vectors: Tensor) -> Tensor:
-        ctx.graph = graph
-        ctx.save_for_backward(weight, vectors)
-        return _weighted_sums(graph, weight, vectors)
+    def forward(ctx: Any, graph: TensorGraph, weight: Tensor, vectors: Tensor, wanted: Tensor, given: Tensor) -> Tensor:
+        ctx.graph, ctx.block = graph, _Block(graph, wanted, given)
+        ctx.save_for_backward(weight, vectors, wanted, given)
+        return ctx.block.times(weight[ctx.block.edges], vectors)
 
     @staticmethod
-    def backward(ctx: Any, gradient: Tensor) -> tuple[None, Tensor, Tensor]:
-        graph, (weight, vectors), gradient = ctx.graph, ctx.saved_tensors, gradient.contiguous()
-        with warnings.catch_warnings(action="ignore", category=UserWarning):  # sparse tensors are "in beta"
-            edges = torch.sparse_csr_tensor(
-                graph.starts, graph.neighbour, weight, (graph.size,) * 2, device=weight.device
-            )
-            per_edge = torch.sparse.sampled_addmm(edges, gradient, vectors.T, beta=0).values()
-        return None, per_edge, _weighted_sums(graph, weight[graph.reverse], gradient)
-
-
-def _weighted_sums(graph: TensorGraph, weight: Tensor, vectors: Tensor) -> Tensor:
-    return embedding_bag(
-        graph.neighbour, vectors.detach(), graph.starts[:-1], mode="sum", per_sample_weights=weight.detach()
-    )
+    def backward(ctx: Any, gradient: Tensor) -> tuple[None, Tensor, Tensor, None, None]:
+        (weight, vectors, wanted, given), gradient = ctx.saved_tensors, gradient.contiguous()
+        per_edge = torch.zeros_like(weight).index_copy_(0, ctx.block.edges, ctx.block.products(gradient, vectors))
+        back = _Block(ctx.graph, given, wanted)
+        return None, per_edge, back.times(weight[ctx.graph.reverse[back.edges]], gradient), None, None

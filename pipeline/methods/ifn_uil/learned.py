@@ -1,7 +1,6 @@
 """The default model: both stages, trained on the seeds of every pair of networks at once."""
 
 import math
-from collections.abc import Iterator
 from dataclasses import replace
 from itertools import cycle
 
@@ -11,6 +10,7 @@ from torch.nn.functional import cross_entropy
 
 from linkctl.model.network import Network
 from linkctl.model.progress import Progress
+from linkctl.pipeline.methods.device import backward_side_by_side, side_by_side
 from linkctl.pipeline.methods.ifn_uil.graph import TensorGraph
 from linkctl.pipeline.methods.ifn_uil.model import Encoder, Head, Located
 from linkctl.pipeline.methods.ifn_uil.people import People
@@ -55,22 +55,22 @@ class LearnedModel(nn.Module):
     def vectors(self, networks: tuple[Network, Network], anchors: Tensor) -> list[Tensor]:
         located = self._locate(networks, anchors, WIDTH, [torch.arange(network.size) for network in networks])
         scale = (self.log_sharpness / 2).exp()
-        return [head.vectors(side).mul_(scale) for head, side in zip(self._heads(networks), located, strict=True)]
+        return [head.vectors(located.pop(0)).mul_(scale) for head in self._heads(networks)]
 
     def _heads(self, networks: tuple[Network, Network]) -> list:
         return [self.heads[self.place[network]] for network in networks]
 
     def _locate(
         self, networks: tuple[Network, Network], anchors: Tensor, width: int, accounts: list[Tensor]
-    ) -> Iterator[Located]:
+    ) -> list[Located]:
         width = min(width, max(MOST_CELLS // max(network.size for network in networks), LEAST_WIDTH))
-        for network, own, wanted in zip(networks, anchors.T, accounts, strict=True):
-            yield self.encoders[self.place[network]](own, width, wanted)
+        encoders = [self.encoders[self.place[network]] for network in networks]
+        return side_by_side(lambda side: encoders[side](anchors[:, side], width, accounts[side]), (0, 1))
 
     def _train_attention(self, sets: list[TrainingSet], schedule: Schedule, progress: Progress) -> tuple[float, float]:
         def loss(training: TrainingSet, anchors: Tensor, batch: Batch) -> Tensor:
             located = self._locate(training.networks, anchors, TRAINING_WIDTH, batch.accounts)
-            a, b = (side.location.flatten(1) for side in located)
+            a, b = backward_side_by_side([side.location.flatten(1) for side in located])
             return self._partner_loss([a[: batch.size] @ b.T, b[: batch.size] @ a.T])
 
         return fit(
@@ -97,13 +97,15 @@ class LearnedModel(nn.Module):
     @torch.no_grad()
     def _compare(self, training: TrainingSet, batches: list[Batch]) -> list[Compared]:
         everyone = [torch.arange(network.size) for network in training.networks]
-        located = list(self._locate(training.networks, training.seeds, WIDTH, everyone))
-        compared = []
-        for size, accounts in batches:
+        located = self._locate(training.networks, training.seeds, WIDTH, everyone)
+
+        def compare(batch: Batch) -> Compared:
+            size, accounts = batch
             a, b = (side.location[own].transpose(0, 1) for side, own in zip(located, accounts, strict=True))
             standings = [side.standing[own] for side, own in zip(located, accounts, strict=True)]
-            compared.append((standings, [a[:, :size] @ b.mT, b[:, :size] @ a.mT]))
-        return compared
+            return standings, [a[:, :size] @ b.mT, b[:, :size] @ a.mT]
+
+        return side_by_side(compare, batches)
 
     def _head_loss(self, training: TrainingSet, compared: Compared) -> Tensor:
         """The same scores as the inner products of `vectors`, without going through the wide locations again."""

@@ -1,17 +1,20 @@
 """One network's half of the model. No parameter belongs to an account, so what the seeds teach holds for all."""
 
+from itertools import pairwise
 from typing import NamedTuple
 
 import torch
 from torch import Tensor, nn
 from torch.nn.functional import normalize
 
-from linkctl.pipeline.methods.ifn_uil.graph import KINDS, TRAITS, TensorGraph
+from linkctl.pipeline.methods.ifn_uil.graph import KINDS, TRAITS, TensorGraph, places
+from linkctl.pipeline.threads import blocks_of
 
 IMPORTANCE, HIDDEN, PROFILE = 8, 8, 4  # widths: of an importance vector, and of the head's layer and output
 START_MIX = ((0.0, -3.0, -4.0), (-2.0, 0.0, 0.0))  # log weights of hops 1 to 3 in a near and a far view
 VIEWS, HOPS = len(START_MIX), len(START_MIX[0])
 STANDING = 5  # how many numbers the head sees of an account
+BLOCK_CELLS = 2**19  # accounts times width: so many stay in the processor's cache
 HEAD_SCALE = 0.3  # of the head's outputs, so that its first steps are small
 
 
@@ -57,16 +60,31 @@ class Encoder(nn.Module):
         axis = torch.full((graph.size,), -1).index_copy(0, anchors, torch.arange(len(anchors)) % width)
         importance = self.importance(self.traits).tanh()
         hops = self._spread(importance, axis, width, accounts)
-        mix = self.mix(importance[accounts]).view(-1, VIEWS, HOPS) + torch.tensor(START_MIX)
-        visible = (torch.arange(width) != axis[accounts, None])[:, None]
-        location = _softened((mix.softmax(2) @ hops) * visible)
-        visible = visible & location.any(2, keepdim=True)
-        location = normalize((location - self.centring * location.mean(0)) * visible, dim=2)
-        return Located(location, self._standing(axis >= 0)[accounts].clamp(*self.standing_range))
+        mix = (self.mix(importance[accounts]).view(-1, VIEWS, HOPS) + torch.tensor(START_MIX)).softmax(2)
+        blocks = blocks_of(len(accounts), BLOCK_CELLS // max(width, 1))
 
-    def _spread(self, importance: Tensor, axis: Tensor, width: int, accounts: Tensor) -> Tensor:
-        """How much of each code reaches `accounts` in one, two and three hops."""
+        def visible(block: slice) -> Tensor:
+            return (torch.arange(width) != axis[accounts[block], None])[:, None]
+
+        def mixed(block: slice) -> Tensor:
+            reached = torch.stack([codes.index_select(0, rows[block]) for codes, rows in hops], dim=1)
+            return _softened((mix[block] @ reached) * visible(block))
+
+        parts = [mixed(block) for block in blocks]
+        hops.clear()
+        centre = self.centring * sum(part.sum(0) for part in parts) / len(accounts)
+        for number, block in enumerate(blocks):
+            shown = visible(block) & parts[number].any(2, keepdim=True)
+            parts[number] = normalize((parts[number] - centre) * shown, dim=2)
+        return Located(torch.cat(parts), self._standing(axis >= 0)[accounts].clamp(*self.standing_range))
+
+    def _spread(self, importance: Tensor, axis: Tensor, width: int, accounts: Tensor) -> list[tuple[Tensor, Tensor]]:
+        """For one, two and three hops: how much of each code arrives, and the rows of `accounts` in that table."""
         graph = self.graph
+        # A batch needs only its own surroundings, which on a large network are a small part of it.
+        needed = [torch.zeros(graph.size, dtype=torch.bool).index_fill_(0, accounts, True)]
+        while len(needed) < HOPS:
+            needed.insert(0, graph.with_neighbours(needed[0]))
         weight = self.anchor_weight(importance)[:, 0].exp() / graph.degree.clamp(min=1).sqrt()
         theirs = importance.index_select(0, graph.neighbour)
         reading, passing = (
@@ -75,15 +93,13 @@ class Encoder(nn.Module):
             )
             for query, kinds in zip(self.queries, self.kind_support, strict=True)
         )
-        edges = (axis[graph.neighbour] >= 0).nonzero()[:, 0]
-        anchor = graph.neighbour[edges]
-        cells = graph.account[edges] * width + axis[anchor]
-        reached = torch.zeros(graph.size * width).index_add_(0, cells, reading[edges] * weight[anchor]).view(-1, width)
-        hops = [reached.index_select(0, accounts)]
-        while len(hops) < HOPS:
-            reached = graph.aggregate(passing, reached)
-            hops.append(reached.index_select(0, accounts))
-        return torch.stack(hops, dim=1)
+        edges = ((axis >= 0)[graph.neighbour] & needed[0][graph.account]).nonzero()[:, 0]
+        anchor, rows = graph.neighbour[edges], int(needed[0].sum())
+        cells = places(needed[0])[graph.account[edges]] * width + axis[anchor]
+        hops = [torch.zeros(rows * width).index_add_(0, cells, reading[edges] * weight[anchor]).view(rows, width)]
+        for given, wanted in pairwise(needed):
+            hops.append(graph.aggregate(passing, hops[-1], wanted, given))
+        return [(codes, places(mask)[accounts]) for codes, mask in zip(hops, needed, strict=True)]
 
     def _standing(self, is_anchor: Tensor) -> Tensor:
         graph = self.graph

@@ -7,6 +7,7 @@ from linkctl.model.matching import Task
 from linkctl.model.network import Network
 from linkctl.pipeline.decision.assignment import distinct_keys, pair_keys
 from linkctl.pipeline.sparse_search import top_products
+from linkctl.pipeline.threads import in_parallel
 
 MOST_PAIRS = 2**27  # up to this many, all are scored
 # Each account keeps this many anchors and partners: the more accounts, the fewer. This bounds the cost of hubs too.
@@ -20,7 +21,7 @@ def shortlist(task: Task, anchors: np.ndarray, top: int) -> np.ndarray | None:
     if task.a.size * task.b.size <= MOST_PAIRS:
         return None
     each = int(np.clip(PAIRS_A_SIDE // max(task.a.size, task.b.size), FEWEST_EACH, MOST_EACH))
-    near = [_anchors_near(network, anchors[:, s], task.seeds[:, s], each) for s, network in enumerate((task.a, task.b))]
+    near = in_parallel(lambda s: _anchors_near((task.a, task.b)[s], anchors[:, s], task.seeds[:, s], each), (0, 1))
 
     def best(side: int) -> np.ndarray:
         accounts = top_products(near[side], near[1 - side], max(each, top)).nonzero()
