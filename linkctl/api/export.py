@@ -10,7 +10,7 @@ import pandas as pd
 from linkctl.api.history import read_since
 from linkctl.api.identities import find_people, save_people
 from linkctl.api.people import last_profile_options, people_table, stored_profiles
-from linkctl.api.tables import candidates_table, identities_table, links_table, stacked
+from linkctl.api.tables import candidates_table, identities_table, links_table, stacked, with_own_ids
 from linkctl.api.tasks import check_written, choose_pairs, read_chained
 from linkctl.api.workspace import Workspace
 from linkctl.loaders.writing import write_table, writer_for
@@ -83,6 +83,8 @@ def export(
             elif what == "people":
                 networks, options = stored_profiles(store, table), last_profile_options(store)
                 table = people_table(networks, table, options, prefer, newest, details)
+            if what != "people":
+                table = with_own_ids(table, list_networks(store))
             if list_runs(store) != runs:
                 raise InputError("Another command changed the result while it was being read. Export it again.")
             _warn_if_old(store, [run for names, run in chosen.items() if run or names in pairs], progress)

@@ -15,7 +15,7 @@ from linkctl.api.ingest import Networks, Query, ingest
 from linkctl.api.last_run import as_load, note_load, note_output
 from linkctl.api.people import people_table
 from linkctl.api.running import LinkResult, describe, known_inside, run_stored
-from linkctl.api.tables import accounts_table, identities_table, stacked
+from linkctl.api.tables import accounts_table, identities_table, stacked, with_own_ids
 from linkctl.api.tasks import build_task, choose_pairs, read_chained, with_stored_names
 from linkctl.api.updates import Models
 from linkctl.api.workspace import Workspace
@@ -135,10 +135,11 @@ def link(
         results = run_stored(store, choose_pairs(store, pair), method, options, progress, models=models)
         results += known_inside(read_chained(store), results)
         people = save_people(store, progress)
+        everyone = with_own_ids(people.table(), list_networks(store))
     merges, splits = (int((people.changes["change"] == kind).sum()) for kind in ("merge", "split"))
     changes = [each.changes for each in results if each.changes is not None]
     merge = partial(export, "people", workspace=workspace)
-    result = Linked(results, people.table(), merges, splits, stacked(changes) if changes else None, _merge=merge)
+    result = Linked(results, everyone, merges, splits, stacked(changes) if changes else None, _merge=merge)
     if out is not None:
         write_table(result.links, out)
         note_output(workspace, out, pair)

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from linkctl.api.tables import candidates_table, links_table, named_pairs
+from linkctl.api.tables import candidates_table, links_table, named_pairs, with_own_ids
 from linkctl.api.tasks import build_task, choose_louvain, read_chained, read_inferred, save_matches, with_stored_names
 from linkctl.api.updates import Models, link_changes
 from linkctl.model.duplicates import check_second_columns
@@ -95,6 +95,8 @@ def run_stored(
                 store, task, matches, method.command, recorded or options, progress, links is not None, community_engine
             )
         result, anchors = describe(task, matches, known, duplicates), len(inferred.get(task, ()))
+        links, candidates = (with_own_ids(table, list_networks(store)) for table in (result.links, result.candidates))
+        result = replace(result, links=links, candidates=candidates)
         results.append(replace(result, run=run, browser_url=url, changes=changes, inferred_anchors=anchors))
     if method.writes_links:
         removed = _remove_duplicates(store, [name for name in names if name not in duplicates], progress)

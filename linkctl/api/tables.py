@@ -1,14 +1,15 @@
 """Results as users get them: one column per network, holding their own ids, in one fixed order."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 
 import pandas as pd
 
 from linkctl.model.duplicates import second_column
+from linkctl.store.registry import NetworkInfo
 
-Ids = dict[
-    str, pd.Index
-]  # two networks' ids by name: that of column `a`, then that of `b`. Or one network's, for both.
+# Two networks' ids by name: that of column `a`, then that of `b`. Or one network's, for both.
+Ids = dict[str, pd.Index]
+EXACT_DIGITS = 15  # in a spreadsheet, and in JavaScript
 
 
 def pair_titles(ids: Ids) -> tuple[str, str]:
@@ -46,8 +47,19 @@ def stacked(tables: Sequence[pd.DataFrame]) -> pd.DataFrame:
     if len(tables) == 1:
         return tables[0]
     names = sorted({name for table in tables for name in table.columns[:2]})
-    both = pd.concat(tables, ignore_index=True).astype(dict.fromkeys(names, "str"))
+    both = pd.concat(tables, ignore_index=True)
+    both = both.astype({name: "str" for name in names if both[name].dtype != "Int64"})
     return both[[*names, *tables[0].columns[2:]]]
+
+
+def with_own_ids(table: pd.DataFrame, networks: Mapping[str, NetworkInfo]) -> pd.DataFrame:
+    """Ids that are whole numbers in the user's graph are numbers again, so that the table joins to their own."""
+    whole = [name for name, info in networks.items() if info.whole_ids]
+    is_of_accounts = list(table) == ["network", "id", "identity"]
+    titles = ["id"] * (len(whole) == len(networks)) if is_of_accounts else [*whole, *map(second_column, whole)]
+    exact = rf"-?\d{{1,{EXACT_DIGITS}}}"
+    fitting = [title for title in titles if title in table and table[title].dropna().str.fullmatch(exact).all()]
+    return table.astype(dict.fromkeys(fitting, "Int64"))
 
 
 def identities_table(accounts: pd.DataFrame) -> pd.DataFrame:
@@ -58,7 +70,7 @@ def identities_table(accounts: pd.DataFrame) -> pd.DataFrame:
     placed = accounts.assign(row=rows.groupby(["person", "turn"]).ngroup().to_numpy())
     columns = {name: each.set_index("row")["id"] for name, each in placed.groupby("network")}
     identity = placed.groupby("row")["identity"].first()
-    return pd.DataFrame(columns | {"identity": identity}, pd.RangeIndex(len(identity)), dtype="str")
+    return pd.DataFrame(columns | {"identity": identity}, pd.RangeIndex(len(identity)))
 
 
 def accounts_table(accounts: pd.DataFrame) -> pd.DataFrame:

@@ -184,6 +184,8 @@ def test_a_node_that_goes_during_a_run_hands_its_link_to_nobody(workspace, cyphe
         pairs = pd.DataFrame({"a": [0, 1, 2], "b": [0, 1, 2]})
         write_result(store, run, Matches(pairs.assign(score=0.9), pairs.assign(probability=0.9)), ids=task.ids)
     assert links(cypher) == [(3, 3)]
+    assert linkctl.export("links", workspace=workspace)[["crm", "shop"]].to_numpy().tolist() == [[3, 3]]
+    assert 9 in set(linkctl.export("accounts", workspace=workspace)["id"])
 
 
 @pytest.mark.parametrize("odd", ["a` b\\u0060) DETACH DELETE n // '\\\\ $id <any.id(n)>\né&#"])

@@ -57,7 +57,7 @@ def load_awkward(workspace):
 
 def everything(workspace):
     statements = (
-        "MATCH (n) RETURN labels(n), properties(n)",
+        "MATCH (n) RETURN labels(n), n {.*, at: null}",
         "MATCH (a)-[r]->(b) RETURN a.network, a.id, type(r), properties(r), b.network, b.id",
         "SHOW INDEXES YIELD * WHERE type = 'LOOKUP' OR name =~ 'linkctl_(store|origin|.*Net|.*Plain)' "
         "RETURN type, entityType, labelsOrTypes, properties, owningConstraint",
