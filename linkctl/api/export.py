@@ -78,13 +78,12 @@ def export(
                 table = stacked([_pairs(store, what, *each, known, extra, duplicates) for each in chosen.items()])
                 if pair and pairs[0][0] != pairs[0][1]:
                     table = table[[*(stored_name(name, pairs[0]) for name in pair), *table.columns[2:]]]
+            table = table if what == "people" else with_own_ids(table, list_networks(store))
             if what == "identities":
                 table = _identities(table, progress)
             elif what == "people":
                 networks, options = stored_profiles(store, table), last_profile_options(store)
                 table = people_table(networks, table, options, prefer, newest, details)
-            if what != "people":
-                table = with_own_ids(table, list_networks(store))
             if list_runs(store) != runs:
                 raise InputError("Another command changed the result while it was being read. Export it again.")
             _warn_if_old(store, [run for names, run in chosen.items() if run or names in pairs], progress)
