@@ -7,8 +7,6 @@ import numpy as np
 import pandas as pd
 from faker import Faker
 
-from linkctl.loaders.invented import Invented
-
 NAMES = ("chirp", "trailmix")
 NICKNAMES = {
     **{"Michael": "Mike", "Robert": "Bob", "William": "Bill", "James": "Jim", "Christopher": "Chris", "David": "Dave"},
@@ -26,6 +24,16 @@ class Customer:
     phone: str
     street: str
     postcode: str
+
+
+@dataclass(frozen=True, eq=False)
+class Invented:
+    """Frames as `ingest` takes them. `seeds` and `truth` together are everyone who has both accounts."""
+
+    edges: dict[str, pd.DataFrame]
+    accounts: dict[str, pd.DataFrame]
+    seeds: pd.DataFrame
+    truth: pd.DataFrame
 
 
 def invent_customers(people: int = 2000, random_seed: int = 0) -> Invented:

@@ -27,8 +27,7 @@ def run(tasks: dict[Pair, Task], method: Method, context: Context) -> dict[Pair,
     if unknown := [name for name in options.duplicates if name not in networks]:
         raise InputError(f"--duplicates names {unknown[0]}, which is not among {', '.join(dict.fromkeys(networks))}.")
     single = [a for a, b in tasks if a == b and tasks[a, b].is_inside]
-    if single and "duplicates" not in method.uses:
-        raise InputError(f"The method {method.name} needs two networks, and cannot find duplicates in one.")
+    method.check_duplicates(single)
     scores = _score(tasks, method, context)
     if not (single or options.duplicates or any(len(task.seeds_inside) for task in tasks.values())):
         found = {pair: decide(tasks[pair], scores[pair], options) for pair in tasks}

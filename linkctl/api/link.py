@@ -25,7 +25,6 @@ from linkctl.loaders.table_formats import TableSource
 from linkctl.loaders.things import ThingsSource
 from linkctl.loaders.writing import write_table, writer_for
 from linkctl.model.duplicates import check_second_columns
-from linkctl.model.errors import InputError
 from linkctl.model.matching import Estimate
 from linkctl.model.methods import Method, linking_method, method_named
 from linkctl.model.options import UiutdcOptions
@@ -181,8 +180,7 @@ def link_frames(
     check_second_columns(searched, names)
     tasks = {(a.name, b.name): build_task(a, b, known) for a, b in list(combinations(read, 2)) or [(read[0], read[0])]}
     chosen = method_named(method or linking_method(options))
-    if options.duplicates and "duplicates" not in chosen.uses:
-        raise InputError(f"The method {chosen.name} allows a person one account in each network, so drop `duplicates`.")
+    chosen.check_duplicates(options.duplicates)
     found = engine.run(tasks, chosen, Context(options, progress=progress, evidence=evidence))
     tasks = engine.with_insides(tasks, {*searched, *known_duplicates(known)})
     network, links = all_links(tasks, {pair: matches.links for pair, matches in found.items()})

@@ -1,6 +1,6 @@
 """The registry: every linking method, and what it can do. Importing this loads none of them."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from dataclasses import dataclass, fields, replace
 from pkgutil import resolve_name
 from typing import Any
@@ -21,6 +21,14 @@ class Method:
     command: str | None = None  # the verb that stores its result, which is also the stored run's `method`
     writes_links: bool = True  # otherwise only its candidates are stored
     paper: bool = False  # it is what its command runs with --paper
+
+    def check_duplicates(self, networks: Collection[str]) -> None:
+        """Refuse to search these networks for duplicates, if it cannot."""
+        if networks and "duplicates" not in self.uses:
+            raise InputError(
+                f"{'--paper' if self.paper else f'The method {self.name}'} allows a person one account in each network, "
+                "so it needs two networks, and takes no --duplicates."
+            )
 
     def settle(self, options: UiutdcOptions) -> UiutdcOptions:
         """The options that it will really use. The others have their defaults."""
@@ -81,9 +89,9 @@ def method_named(method: str | Method) -> Method:
 def linking_method(options: UiutdcOptions) -> Method:
     """What `link` and `uiutdc` run. It refuses the options that would do nothing."""
     options.profiles.refuse_unheeded(options.paper)
-    if options.paper and options.duplicates:
-        raise InputError("--paper allows a person one account in each network, so it takes no --duplicates.")
-    return variant_of(DEFAULT, options.paper)
+    method = variant_of(DEFAULT, options.paper)
+    method.check_duplicates(options.duplicates)
+    return method
 
 
 def variant_of(method: Method, paper: bool) -> Method:

@@ -16,7 +16,7 @@ from linkctl.api.ifn_uil import ifn_uil
 from linkctl.api.link import link
 from linkctl.cli.commands.browse import QUERY_HELP
 from linkctl.cypher.browser import COLOURS, queries
-from linkctl.loaders.invented import invent
+from tests.invented import invent
 from tests.store.helpers import load, load_pair, network
 
 DROP = """([name, bytes]) => {

@@ -1,11 +1,8 @@
-import networkx as nx
-import numpy as np
 import pandas as pd
 import pytest
 
 from linkctl.api.ingest import ingest
 from linkctl.api.link import link_frames
-from linkctl.loaders.invented import invent
 from linkctl.loaders.invented_customers import invent_customers
 from linkctl.model.network import Network
 from linkctl.server.managed import ManagedServer
@@ -30,24 +27,9 @@ def after_demo(workspace):
     return workspace
 
 
-def test_the_invented_networks_look_like_real_ones():
-    world = invent()
-    pairs = pd.concat([world.seeds, world.truth])
-    for name, edges in world.edges.items():
-        graph, ids = nx.from_pandas_edgelist(edges), world.accounts[name]["id"]
-        degrees = [degree for _, degree in graph.degree]
-        assert max(degrees) > 10 * np.median(degrees)
-        assert nx.average_clustering(graph) > 0.1
-        assert nx.community.modularity(graph, nx.community.louvain_communities(graph, seed=0)) > 0.5
-        assert ids.is_unique
-        assert pairs[name].is_unique
-        assert 0.5 < ids.isin(pairs[name]).mean() < 0.9
-        assert not world.accounts[name]["name"].is_unique
-
-
-def test_they_repeat_for_one_random_seed():
-    assert invent(200).edges["chirp"].equals(invent(200).edges["chirp"])
-    assert not invent(200).edges["chirp"].equals(invent(200, random_seed=1).edges["chirp"])
+def test_the_invented_tables_repeat_for_one_random_seed():
+    assert invent_customers(200).truth.equals(invent_customers(200).truth)
+    assert not invent_customers(200).truth.equals(invent_customers(200, random_seed=1).truth)
 
 
 def test_the_invented_customers_have_households_and_no_title_in_common():

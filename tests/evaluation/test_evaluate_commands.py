@@ -5,7 +5,7 @@ import pytest
 
 from linkctl.api.export import export
 from linkctl.api.ingest import ingest
-from linkctl.loaders.invented import invent
+from tests.invented import invent
 
 EVERYTHING = "MATCH (n:Account) OPTIONAL MATCH (n)-[r]->() RETURN properties(n) AS n, type(r), properties(r) AS r"
 

@@ -8,6 +8,8 @@ import pandas as pd
 import scipy.sparse as sp
 from faker import Faker
 
+from linkctl.loaders.invented_customers import Invented
+
 CIRCLE_SIZE = 60  # on average: a school year, a club, an office
 FRIENDS = 9  # per person on average, before friends introduce theirs
 INSIDE_CIRCLE = 0.9
@@ -24,16 +26,6 @@ class Site:
 
 
 SITES = (Site("chirp", 0.8, 0.7, 0.3, True, 0.3), Site("trailmix", 0.7, 0.6, 0.1, False, 0.6))
-
-
-@dataclass(frozen=True, eq=False)
-class Invented:
-    """Frames as `ingest` takes them. `seeds` and `truth` together are everyone who has both accounts."""
-
-    edges: dict[str, pd.DataFrame]
-    accounts: dict[str, pd.DataFrame]
-    seeds: pd.DataFrame
-    truth: pd.DataFrame
 
 
 def invent(people: int = 2000, seed_share: float = 0.15, random_seed: int = 0) -> Invented:
