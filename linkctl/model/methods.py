@@ -25,9 +25,9 @@ class Method:
     def check_duplicates(self, networks: Collection[str]) -> None:
         """Refuse to search these networks for duplicates, if it cannot."""
         if networks and "duplicates" not in self.uses:
+            subject = "--paper" if self.paper else f"The method {self.name}"
             raise InputError(
-                f"{'--paper' if self.paper else f'The method {self.name}'} allows a person one account in each network, "
-                "so it needs two networks, and takes no --duplicates."
+                f"{subject} allows a person one account in each network, so it needs two networks and no --duplicates."
             )
 
     def settle(self, options: UiutdcOptions) -> UiutdcOptions:
