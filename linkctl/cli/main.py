@@ -14,7 +14,7 @@ from linkctl.model.errors import LinkctlError
 # In the order that a user meets them. A module that is not named here comes last.
 HELP_ORDER = (
     *("demo", "link", "save_job", "ingest", "attach", "uiutdc", "ifn_uil", "export", "evaluate", "report"),
-    *("explain", "decisions", "review", "browse", "status", "query", "drop"),
+    *("find", "explain", "decisions", "review", "browse", "status", "query", "drop"),
 )
 
 
