@@ -29,6 +29,7 @@ from .api.evaluate import Evaluation as Evaluation
 from .api.evaluate import evaluate as evaluate
 from .api.explain import explain as explain
 from .api.export import export as export
+from .api.find import find as find
 from .api.ifn_uil import Ranking as Ranking
 from .api.ifn_uil import ifn_uil as ifn_uil
 from .api.ingest import Ingested as Ingested

@@ -1,6 +1,6 @@
 """What a task's profiles and things say by themselves: the columns to use, the key's pairs, and the record model."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -46,16 +46,14 @@ class Profiles:
         i, j, probability = (self.records.pairs[name].to_numpy() for name in ("i", "j", "probability"))
         kept, start = (self.records.network[i] == one) & (self.records.network[j] == other), (0, self.task.a.size)
         i, j, probability = i[kept], j[kept], probability[kept].clip(max=1 - 1e-6)
-        if labels := self._lone_labels():
-            equal = np.any([(codes[i] == codes[j]) & (codes[i] >= 0) for codes in map(Column.codes, labels)], axis=0)
+        if labels := self._label_codes:
+            equal = np.any([(codes[i] == codes[j]) & (codes[i] >= 0) for codes in labels], axis=0)
             probability = np.where(equal, probability, probability * SETTINGS.unconfirmed_label)
         return scored_pairs(i - start[one], j - start[other], probability)
 
-    def _lone_labels(self) -> list[Column]:
-        """The columns of words, if nothing else could show whether two that are alike are one or of a series."""
-        others = [column for column in self.recorded if column.kind not in (*COARSE, *LABELS)]
-        has_things = any(network.things is not None for network in self.task.networks)
-        return [] if others or has_things else [column for column in self.recorded if column.kind in LABELS]
+    @cached_property
+    def _label_codes(self) -> list[np.ndarray]:
+        return [column.codes() for column in lone_labels(self.task.networks, self.recorded)]
 
     @cached_property
     def labels(self) -> dict[str, tuple[str, EvidenceLabel]]:
@@ -104,6 +102,13 @@ class Profiles:
         return lines + [f"Left out {', '.join(each)}: {why}" for why, each in by_reason.items() if why != "ignored"]
 
 
+def lone_labels(networks: Sequence[Network], columns: list[Column]) -> list[Column]:
+    """The columns of words, if nothing else could show whether two that are alike are one or of a series."""
+    others = [column for column in columns if column.kind not in (*COARSE, *LABELS)]
+    has_things = any(network.things is not None for network in networks)
+    return [] if others or has_things else [column for column in columns if column.kind in LABELS]
+
+
 def label_of(column: Column) -> EvidenceLabel:
     return EvidenceLabel(column.title, column.kind.value, {name: list(each) for name, each in column.sources.items()})
 
@@ -121,13 +126,14 @@ def read_profiles(task: Task, options: UiutdcOptions) -> Profiles:
     recorded = columns + ([pairing.key] if pairing.key else [])
     for side, network in enumerate([] if task.is_inside else task.networks):
         if network.name in options.duplicates:
-            recorded += _own_columns(task, side, options.profiles, unused[network.name], recorded)
+            recorded += own_columns(task.networks, side, options.profiles, unused[network.name], recorded)
     records = None
     if options.duplicates or (pairing.key and columns) or _suits_records(task, columns):
         records = fit_records(task.networks, recorded, *_known(task))
     against = np.zeros(len(named), bool)
     if records and pairing.key:
-        against = contradicted(records, named[:, 0], named[:, 1] + (0 if task.is_inside else task.a.size))
+        i, j = named[:, 0], named[:, 1] + (0 if task.is_inside else task.a.size)
+        against = contradicted({field: field.compare(i, j)[0] for field in records.fields}, len(named))
     return Profiles(task, columns, unused, records, recorded, named[~against], named[against])
 
 
@@ -146,12 +152,14 @@ def _known(task: Task) -> tuple[np.ndarray, np.ndarray]:
     return np.r_[task.seeds + start, task.seeds_inside], np.r_[task.rejected + start, task.rejected_inside]
 
 
-def _own_columns(
-    task: Task, side: int, options: ProfileOptions, unused: dict[str, str], taken: list[Column]
+def own_columns(
+    networks: Sequence[Network], side: int, options: ProfileOptions, unused: dict[str, str], taken: list[Column]
 ) -> list[Column]:
     """The columns that only this network has, which still tell its duplicates. They are taken out of `unused`."""
-    network: Network = task.networks[side]
-    rows = pd.RangeIndex(task.a.size + task.b.size) - (task.a.size if side else 0)
+    network, sizes = networks[side], [each.size for each in networks]
+    if "no other network has it" not in unused.values():
+        return []
+    rows = pd.RangeIndex(sum(sizes)) - sum(sizes[:side])
 
     def padded(text: pd.Series) -> pd.Series:
         return text.reset_index(drop=True).reindex(rows, fill_value="").reset_index(drop=True)
@@ -166,7 +174,8 @@ def _own_columns(
             is_taken = column.title in (each.title for each in taken)
             title = f"{network.name}'s {column.title}" if is_taken else column.title
             parts = {name: padded(part) for name, part in column.parts.items()}
-            found.append(Column(title, column.kind, column.sources, padded(column.text), numbers, parts))
+            text = padded(column.text)
+            found.append(replace(column, title=title, text=text, numbers=numbers, parts=parts, original=None))
             for title in titles:
                 del unused[title]
     return found

@@ -1,6 +1,7 @@
 """Propose the pairs worth comparing, in time that grows with the records."""
 
 from collections.abc import Iterator
+from typing import Any
 
 import numba
 import numpy as np
@@ -13,10 +14,17 @@ from linkctl.pipeline.records.fields import Field, Role, SetField, SpellingField
 from linkctl.pipeline.records.settings import RecordSettings
 from linkctl.pipeline.sparse_search import top_products
 
+ROUGH: dict[str, Any] = {
+    "cache": True,
+    "nogil": True,
+    "fastmath": {"reassoc", "arcp", "contract"},
+    "error_model": "numpy",
+}
+
 
 def propose(fields: list[Field], network: np.ndarray, settings: RecordSettings) -> np.ndarray:
     """Sorted keys of pairs, with the lower record first."""
-    values, everyone = _sortable(fields), np.arange(len(network))
+    values, everyone = sortable(fields), np.arange(len(network))
     found = [_sorted_neighbours(values, network, everyone, settings), _namesakes(values, settings)] if values else []
     found += _set_neighbours(fields, network, settings)
     for field in fields:
@@ -29,13 +37,13 @@ def propose_between_people(
     fields: list[Field], network: np.ndarray, person: np.ndarray, settings: RecordSettings
 ) -> np.ndarray:
     """Search again among one record of each person of several, whose first proposals all went to each other."""
-    values, size = _sortable(fields), np.bincount(person)
+    values, size = sortable(fields), np.bincount(person)
     speakers = np.unique(person, return_index=True)[1]
     speakers = speakers[size[person[speakers]] > 1]
     return _sorted_neighbours(values, network, speakers, settings) if values else np.zeros(0, np.int64)
 
 
-def _sortable(fields: list[Field]) -> list[ValueField]:
+def sortable(fields: list[Field]) -> list[ValueField]:
     return [field for field in fields if isinstance(field, ValueField) and not isinstance(field, SpellingField)]
 
 
@@ -47,14 +55,14 @@ def widen(record: np.ndarray, joined: np.ndarray, person: np.ndarray, settings: 
     first, count = np.cumsum(size) - size, np.minimum(size[joined], settings.widen_members)
     record, joined = np.repeat(record, count), np.repeat(joined, count)
     # Each record starts at another member, so that a large person is covered evenly.
-    return distinct_keys([keys_of(record, members[first[joined] + (record + _ranks(count)) % size[joined]])])
+    return distinct_keys([keys_of(record, members[first[joined] + (record + run_ranks(count)) % size[joined]])])
 
 
 def keys_of(i: np.ndarray, j: np.ndarray) -> np.ndarray:
     return pair_keys(np.minimum(i, j), np.maximum(i, j))[i != j]
 
 
-def _ranks(counts: np.ndarray) -> np.ndarray:
+def run_ranks(counts: np.ndarray) -> np.ndarray:
     """0 to count - 1, for each count in turn."""
     return np.arange(counts.sum()) - np.repeat(np.cumsum(counts) - counts, counts)
 
@@ -63,11 +71,8 @@ def _sorted_neighbours(
     fields: list[ValueField], network: np.ndarray, records: np.ndarray, settings: RecordSettings
 ) -> np.ndarray:
     """Sort by each two fields in turn, and keep each record's best neighbours by a rough score."""
-    fields = sorted(fields, key=_information, reverse=True)
-    code = np.column_stack([field.code for field in fields])
-    worth = np.column_stack([-np.log(np.maximum(field.share[field.code], 1e-12)) for field in fields])
-    letters = np.column_stack([_letter_pairs(field.values)[field.code] * field.filled for field in fields])
-    rows = code, worth.astype(np.float32), letters, network
+    fields = sorted(fields, key=information, reverse=True)
+    rows = *sketches(fields), network
     best = np.full((len(network), 2, settings.proposals), -1, np.int32)
     scores = np.full(best.shape, -np.inf, np.float32)
 
@@ -89,16 +94,23 @@ def _sorted_neighbours(
     return keys_of(record[best >= 0], best[best >= 0])
 
 
-def _information(field: ValueField) -> float:
+def sketches(fields: list[ValueField]) -> tuple[np.ndarray, np.ndarray]:
+    """What the rough score needs, by record and field: how much an equal value is worth, and its letters."""
+    worth = np.column_stack([-np.log(np.maximum(field.share[field.code], 1e-12)) for field in fields])
+    letters = np.column_stack([letter_pairs(field.values.texts)[field.code] * field.filled for field in fields])
+    return worth.astype(np.float32), letters
+
+
+def information(field: ValueField) -> float:
     share = field.share[field.share > 0]
     return float(-share @ np.log(share) * field.filled.mean())
 
 
 def _backwards(field: ValueField) -> np.ndarray:
-    return pd.factorize(pd.Series(field.values, dtype="str").str[::-1], sort=True)[0][field.code]
+    return pd.factorize(pd.Series(field.values.texts, dtype="str").str[::-1], sort=True)[0][field.code]
 
 
-def _letter_pairs(values: np.ndarray) -> np.ndarray:
+def letter_pairs(values: np.ndarray) -> np.ndarray:
     """A bit for each pair of adjacent letters, hashed to 64: similar values share most of their bits."""
     text = np.frombuffer(("\0" + "\0".join(values) + "\0").encode("ascii", "replace"), np.uint8).astype(np.uint64)
     bits = np.uint64(1) << ((text[:-1] * np.uint64(257) + text[1:]) * np.uint64(0x9E3779B97F4A7C15) >> np.uint64(58))
@@ -127,12 +139,35 @@ def _bits(word: np.uint64) -> np.float32:
     return np.float32((word * np.uint64(0x0101010101010101)) >> np.uint64(56))
 
 
-@numba.njit(cache=True, nogil=True, fastmath={"reassoc", "arcp", "contract"}, error_model="numpy")
+@numba.njit(**ROUGH, inline="always")
+def _rough_score(worth: np.ndarray, letters: np.ndarray, i: int, others: tuple, j: int) -> np.float32:
+    score = np.float32(0)
+    for f in range(worth.shape[1]):
+        x, y = letters[i, f], others[1][j, f]
+        if x and y:
+            shared = _bits(x & y) / _bits(x | y)
+            score += shared * shared * min(worth[i, f], others[0][j, f]) - np.float32(1)
+    return score
+
+
+@numba.njit(**ROUGH)
+def meet_around(
+    own: tuple, others: tuple, order: np.ndarray, places: np.ndarray, window: int, best: np.ndarray, scores: np.ndarray
+) -> None:
+    """Score each of some sketches against the records around its place in an order. A place of -1 is none."""
+    for i, place in enumerate(places):
+        for at in range(max(place - window, 0), min(place + window, len(order)) if place >= 0 else 0):
+            score = _rough_score(own[0], own[1], i, others, order[at])
+            if score > scores[i, -1]:
+                _keep(best[i], scores[i], order[at], score)
+
+
+@numba.njit(**ROUGH)
 def _meet(
     order: np.ndarray, block: np.ndarray, window: int, is_first: bool, rows: tuple, best: np.ndarray, scores: np.ndarray
 ) -> None:
     """Score each record against the next few in its block. One pass exhausts a block that fits the window."""
-    code, worth, letters, network = rows
+    worth, letters, network = rows
     start = 0
     while start < len(order):
         stop = start + 1
@@ -142,12 +177,8 @@ def _meet(
         for at in range(start, stop if is_first or not is_small else start):
             i = order[at]
             for ahead in range(at + 1, stop if is_small else min(stop, at + 1 + window)):
-                j, score = order[ahead], np.float32(0)
-                for f in range(code.shape[1]):
-                    x, y = letters[i, f], letters[j, f]
-                    if x and y:
-                        shared = _bits(x & y) / _bits(x | y)
-                        score += shared * shared * min(worth[i, f], worth[j, f]) - np.float32(1)
+                j = order[ahead]
+                score = _rough_score(worth, letters, i, (worth, letters), j)
                 across = np.int64(network[i] != network[j])
                 if score > scores[i, across, -1]:
                     _keep(best[i, across], scores[i, across], j, score)
@@ -187,9 +218,9 @@ def _namesakes(fields: list[ValueField], settings: RecordSettings) -> np.ndarray
     too_many = np.cumsum(ascending * (ascending - 1) // 2) > max(settings.namesake_pairs, 2 * len(name))
     records = np.flatnonzero((name >= 0) & (size[name] < ascending[too_many].min(initial=len(name) + 1)))
     records = records[np.argsort(name[records], kind="stable")]
-    before = _ranks(np.bincount(name[records]))
+    before = run_ranks(np.bincount(name[records]))
     at = np.repeat(np.arange(len(records)), before)
-    return keys_of(records[at], records[at - 1 - _ranks(before)])
+    return keys_of(records[at], records[at - 1 - run_ranks(before)])
 
 
 def _set_neighbours(fields: list[Field], network: np.ndarray, settings: RecordSettings) -> Iterator[np.ndarray]:
@@ -215,7 +246,7 @@ def _vector_neighbours(field: VectorField, network: np.ndarray, settings: Record
     trees = 1 if len(records) <= settings.vector_cell else settings.vector_trees
     count = max(2, settings.proposals // trees)
     for _ in range(trees):
-        for cell in _cells(field.unit, records, settings.vector_cell, rng):
+        for cell in near_cells(field.unit, records, settings.vector_cell, rng):
             for side in np.unique(network[cell]):
                 members = cell[network[cell] == side]
                 cosines, top = field.unit[cell] @ field.unit[members].T, min(count + 1, len(members))
@@ -223,11 +254,11 @@ def _vector_neighbours(field: VectorField, network: np.ndarray, settings: Record
                 yield keys_of(np.repeat(cell, top), members[nearest.ravel()])
 
 
-def _cells(unit: np.ndarray, records: np.ndarray, size: int, rng: np.random.Generator) -> Iterator[np.ndarray]:
+def near_cells(unit: np.ndarray, records: np.ndarray, size: int, rng: np.random.Generator) -> Iterator[np.ndarray]:
     """The leaves of a random projection tree."""
     if len(records) <= size:
         yield records
         return
     one, other = unit[rng.choice(records, 2, replace=False)]
     for half in np.array_split(records[np.argsort(unit[records] @ (one - other), kind="stable")], 2):
-        yield from _cells(unit, half, size, rng)
+        yield from near_cells(unit, half, size, rng)

@@ -1,7 +1,8 @@
 """A field is one piece of evidence about each record: a value, a set or a vector."""
 
-from collections.abc import Callable
+from copy import copy
 from enum import Enum, auto
+from typing import Self
 
 import numpy as np
 import pandas as pd
@@ -14,6 +15,8 @@ from linkctl.pipeline.threads import blocks_of
 
 Pairs = tuple[np.ndarray, np.ndarray]
 Compared = tuple[np.ndarray, np.ndarray]  # for each pair: its level, and that level's surprise
+# A field's `part` says what it was read from: one of these, or one of its column's `parts`.
+TEXT, ORIGINAL, WORDS, NUMBERS, THINGS, EDGES = "text", "original", "words", "numbers", "things", "edges"
 
 
 class Role(Enum):
@@ -25,22 +28,31 @@ class Role(Enum):
     CIRCUMSTANCE = auto()  # relatives, housemates and colleagues may share it
 
 
+class Values:
+    """The distinct values of a field, and how alike any two of them are."""
+
+    def __init__(self, texts: np.ndarray, likeness_of: levels.LikenessOf) -> None:
+        self.texts, self.likeness_of, self.likeness = texts, likeness_of, likeness_of(texts)
+
+    def __len__(self) -> int:
+        return len(self.texts)
+
+
 class ValueField:
     """One value for each record. Its surprise depends on the value: Smith is near to more records than Zweig."""
 
-    def __init__(self, title: str, role: Role, code: np.ndarray, values: np.ndarray, likeness: levels.Likeness) -> None:
-        self.title, self.role, self.code, self.values, self.likeness = title, role, code, values, likeness
+    def __init__(self, title: str, role: Role, code: np.ndarray, values: Values, part: str = TEXT) -> None:
+        self.title, self.role, self.code, self.values, self.part = title, role, code, values, part
         self.filled = code >= 0
-        self.share = np.bincount(code[self.filled], minlength=max(len(values), 1)) / max(self.filled.sum(), 1)
-        self.mass = np.zeros((len(values), LEVELS), np.float32)
+        self.count = max(int(self.filled.sum()), 1)
+        self.share = np.bincount(code[self.filled], minlength=max(len(values), 1)) / self.count
+        self.mass, self.unseen_mass = np.zeros((len(values), LEVELS), np.float32), np.zeros(LEVELS, np.float32)
         self.equal_chance = self.share[code]
 
     @classmethod
-    def of(
-        cls, title: str, role: Role, text: pd.Series, likeness: Callable[[np.ndarray], levels.Likeness]
-    ) -> "ValueField":
-        code, values = coded(text)
-        return cls(title, role, code, values, likeness(values))
+    def of(cls, title: str, role: Role, text: pd.Series, likeness_of: levels.LikenessOf, part: str = TEXT) -> Self:
+        code, texts = coded(text)
+        return cls(title, role, code, Values(texts, likeness_of), part)
 
     def measure(self, candidates: Pairs, random: Pairs) -> Compared:
         """Estimate the chances of near values, and compare the candidates."""
@@ -49,8 +61,24 @@ class ValueField:
     def compare(self, i: np.ndarray, j: np.ndarray) -> Compared:
         return self._compare(self.code[i], self.code[j], (i, j))
 
-    def recount(self, person: np.ndarray) -> None:
-        self.equal_chance = chance_of_equal(self.code, person)
+    def recount(self, person: np.ndarray, for_newcomer: bool = False) -> None:
+        self.equal_chance = chance_of_equal(self.code, person, for_newcomer)
+
+    def excerpt(self, rows: np.ndarray, code: np.ndarray, values: Values, kept: np.ndarray) -> Self:
+        """Some `rows` and then newcomers, with the whole table's chances. `values` begin with the `kept` old ones."""
+        part, new = copy(self), len(values) - len(kept)
+        part.code, part.values, part.filled = code, values, code >= 0
+        part.share = np.maximum(np.r_[self.share[kept], np.zeros(max(new, 1))], 1 / self.count)
+        part.equal_chance = np.r_[self.equal_chance[rows], np.zeros(len(code) - len(rows))]
+        part.mass = np.r_[self.mass[kept], np.tile(self.unseen_mass, (new, 1))]
+        return part
+
+    def meet(self, i: np.ndarray, j: np.ndarray) -> None:
+        """In an excerpt: a newcomer's value is near to at least as many records as these pairs show."""
+        x, y = self.code[i], self.code[j]
+        u, v = np.divmod(pd.unique(self._keys(x, y)[(x >= 0) & (y >= 0) & (x != y)]), max(len(self.values), 1))
+        seen = mass_near(self.share[: len(self.values)], u, v, self.values.likeness(u, v))
+        self.mass = np.maximum(self.mass, seen + self.unseen_mass)
 
     def _compare(self, x: np.ndarray, y: np.ndarray, pairs: Pairs, random: Pairs | None = None) -> Compared:
         level, surprise = np.full(len(x), MISSING, np.uint8), np.zeros(len(x), np.float32)
@@ -62,9 +90,10 @@ class ValueField:
         x, y = x[unequal], y[unequal]
         back, keys = pd.factorize(self._keys(x, y))
         u, v = np.divmod(keys, max(len(self.values), 1))
-        found = self.likeness(u, v)
+        found = self.values.likeness(u, v)
         if random is not None:
-            self.mass = mass_near(self.share, u, v, found) + self._unseen_mass(keys, random)
+            self.unseen_mass = self._unseen_mass(keys, random)
+            self.mass = mass_near(self.share, u, v, found) + self.unseen_mass
         chance = np.maximum(self.mass[u, found], self.share[v]) * np.maximum(self.mass[v, found], self.share[u])
         level[unequal], surprise[unequal] = found[back], (np.maximum(chance, 1e-18) ** -0.5)[back]
         return level, surprise
@@ -76,7 +105,7 @@ class ValueField:
         """The share of random pairs at each level whose two values no candidate has set side by side."""
         x, y = (self.code[self.filled][end % self.filled.sum()] for end in random)
         unseen = (x != y) & ~pd.Series(self._keys(x, y)).isin(seen).to_numpy()
-        return (np.bincount(self.likeness(x[unseen], y[unseen]), minlength=LEVELS) / len(x)).astype(np.float32)
+        return (np.bincount(self.values.likeness(x[unseen], y[unseen]), minlength=LEVELS) / len(x)).astype(np.float32)
 
 
 class NameField(ValueField):
@@ -84,17 +113,21 @@ class NameField(ValueField):
 
     opposite: "NameField | None" = None  # the part that this one may have been swapped with
 
-    def __init__(self, title: str, role: Role, code: np.ndarray, values: np.ndarray, likeness: levels.Likeness) -> None:
-        super().__init__(title, role, code, values, likeness)
-        letter = pd.factorize(np.array([text[0] for text in values], object))[0]
-        self.is_initial = np.array([len(text) == 1 for text in values], bool)
-        self.letter_share = np.bincount(letter, self.share)[letter]
+    def __init__(self, title: str, role: Role, code: np.ndarray, values: Values, part: str) -> None:
+        super().__init__(title, role, code, values, part)
+        self.letter, self.is_initial = _initials(values)
+        self.letter_share = np.bincount(self.letter[:-1], self.share, 256).clip(1 / self.count)
+
+    def excerpt(self, rows: np.ndarray, code: np.ndarray, values: Values, kept: np.ndarray) -> Self:
+        part = super().excerpt(rows, code, values, kept)
+        part.letter, part.is_initial = _initials(values)
+        return part
 
     def _compare(self, x: np.ndarray, y: np.ndarray, pairs: Pairs, random: Pairs | None = None) -> Compared:
         level, surprise = super()._compare(x, y, pairs, random)
         # An initial says as much as its letter does, even beside the same initial.
         initial = (level == levels.INITIAL) | ((level == EQUAL) & self.is_initial[x])
-        level[initial], surprise[initial] = levels.INITIAL, 1 / self.letter_share[x[initial]]
+        level[initial], surprise[initial] = levels.INITIAL, 1 / self.letter_share[self.letter[x[initial]]]
         if self.opposite is not None:
             self._allow_swaps(self.opposite, pairs, level, surprise)
         return level, surprise
@@ -106,10 +139,16 @@ class NameField(ValueField):
         # Each part answers for one of the two crossed comparisons.
         u, v = x[at], other_y[at]
         at, u, v = (part[(u >= 0) & (v >= 0)] for part in (at, u, v))
-        alike = (u == v) | (self.likeness(u, v) < UNLIKE)
+        alike = (u == v) | (self.values.likeness(u, v) < UNLIKE)
         level[at[alike]] = levels.SWAPPED
         share = np.maximum(self.share + opposite.share, 1e-9)
         surprise[at[alike]] = (np.where(u == v, 1, 0.1) / np.maximum(share[u], share[v]))[alike]
+
+
+def _initials(values: Values) -> tuple[np.ndarray, np.ndarray]:
+    """Each value's first letter as a number, and whether that is all of it. One more entry stands for a blank."""
+    texts = [*values.texts.tolist(), "  "]
+    return np.array([ord(text[0]) % 256 for text in texts]), np.array([len(text) == 1 for text in texts])
 
 
 class PostcodeField(ValueField):
@@ -127,14 +166,15 @@ class PostcodeField(ValueField):
 class SpellingField(ValueField):
     """A name in its own alphabet. It speaks only of records whose names are equal once transliterated."""
 
-    def __init__(self, title: str, role: Role, code: np.ndarray, transliterated: np.ndarray) -> None:
-        values = np.full(code.max() + 1, "", object)
-        super().__init__(title, role, code, values, lambda u, _: np.full(len(u), UNLIKE, np.uint8))
-        self.transliterated = np.where(self.filled, transliterated, -1)
+    def __init__(self, title: str, role: Role, original: pd.Series, transliterated: pd.Series) -> None:
+        code, texts = coded(other_alphabets(original))
+        super().__init__(title, role, code, Values(texts, levels.unrelated), ORIGINAL)
+        latin, self.latin_texts = coded(transliterated)
+        self.transliterated = np.where(self.filled, latin, -1)
         self.recount(np.arange(len(code)))
 
-    def recount(self, person: np.ndarray) -> None:
-        both, latin = chance_of_equal(self.code, person), chance_of_equal(self.transliterated, person)
+    def recount(self, person: np.ndarray, for_newcomer: bool = False) -> None:
+        both, latin = (chance_of_equal(code, person, for_newcomer) for code in (self.code, self.transliterated))
         self.equal_chance = np.minimum(both / latin, 1)
 
     def _compare(self, x: np.ndarray, y: np.ndarray, pairs: Pairs, random: Pairs | None = None) -> Compared:
@@ -145,8 +185,8 @@ class SpellingField(ValueField):
 class ScoredField:
     """A field whose pairs have a score. A level's surprise is one over the share of strangers who reach it."""
 
-    def __init__(self, title: str, role: Role, filled: np.ndarray) -> None:
-        self.title, self.role, self.filled = title, role, filled
+    def __init__(self, title: str, role: Role, filled: np.ndarray, part: str) -> None:
+        self.title, self.role, self.filled, self.part = title, role, filled, part
         self.steps, self.chance = levels.OVERLAP_STEPS, np.ones(LEVELS)
 
     def scores(self, i: np.ndarray, j: np.ndarray) -> np.ndarray:
@@ -182,11 +222,12 @@ class ScoredField:
 class SetField(ScoredField):
     """Words, things or neighbours' names. Two sets score the sum of the rarities of what they share."""
 
-    def __init__(self, title: str, role: Role, account: np.ndarray, member: pd.Series, size: int) -> None:
-        code, values = pd.factorize(member, sort=True)
-        self.sets = sp.csr_matrix((np.ones(len(code), bool), (account, code)), (size, len(values)))
-        super().__init__(title, role, np.diff(self.sets.indptr) > 0)
-        self.holders = np.bincount(self.sets.indices, minlength=len(values))
+    def __init__(self, title: str, role: Role, account: np.ndarray, member: pd.Series, size: int, part: str) -> None:
+        code, members = pd.factorize(member, sort=True)
+        self.members = np.asarray(members)
+        self.sets = sp.csr_matrix((np.ones(len(code), bool), (account, code)), (size, len(self.members)))
+        super().__init__(title, role, np.diff(self.sets.indptr) > 0, part)
+        self.holders = np.bincount(self.sets.indices, minlength=len(self.members))
         self.rarity = np.log(max(self.filled.sum(), 1) / np.maximum(self.holders - 1, 1))
 
     def scores(self, i: np.ndarray, j: np.ndarray) -> np.ndarray:
@@ -202,10 +243,14 @@ class VectorField(ScoredField):
     """Vectors score their cosine, about the mean of all."""
 
     def __init__(self, title: str, vectors: np.ndarray) -> None:
-        super().__init__(title, Role.CIRCUMSTANCE, np.isfinite(vectors).all(1) & (vectors != 0).any(1))
-        centre = vectors[self.filled].sum(0) / max(self.filled.sum(), 1)
-        centred = np.where(self.filled[:, None], vectors - centre, 0).astype(np.float32)
-        self.unit = centred / np.maximum(np.linalg.norm(centred, axis=1, keepdims=True), 1e-12)
+        super().__init__(title, Role.CIRCUMSTANCE, _is_vector(vectors), NUMBERS)
+        self.centre = vectors[self.filled].sum(0) / max(self.filled.sum(), 1)
+        self.unit = self.units(vectors)
+
+    def units(self, vectors: np.ndarray) -> np.ndarray:
+        """Zeros for a blank."""
+        centred = np.where(_is_vector(vectors)[:, None], vectors - self.centre, 0).astype(np.float32)
+        return centred / np.maximum(np.linalg.norm(centred, axis=1, keepdims=True), 1e-12)
 
     def scores(self, i: np.ndarray, j: np.ndarray) -> np.ndarray:
         cosines = np.zeros(len(i), np.float32)
@@ -219,6 +264,10 @@ class VectorField(ScoredField):
         return np.concatenate([near, near[-1] + (1 - near[-1]) * levels.COSINE_SHARES])
 
 
+def _is_vector(vectors: np.ndarray) -> np.ndarray:
+    return np.isfinite(vectors).all(1) & (vectors != 0).any(1)
+
+
 Field = ValueField | ScoredField
 
 
@@ -226,3 +275,16 @@ def coded(text: pd.Series) -> tuple[np.ndarray, np.ndarray]:
     """Each record's position among the sorted distinct values, or -1 for a blank, and those values."""
     code, values = pd.factorize(text.mask(text == ""), sort=True)
     return code.astype(np.int32), np.asarray(values, object)
+
+
+def places_among(values: np.ndarray, wanted: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Where each would stand among sorted values, and where it does, or -1."""
+    place = np.searchsorted(values, wanted)
+    found = place < len(values)
+    found[found] = values[place[found]] == wanted[found]
+    return place, np.where(found, place, -1)
+
+
+def other_alphabets(original: pd.Series) -> pd.Series:
+    """Accents come and go, so only these count as a spelling of their own."""
+    return original.where(original.str.contains("[^\x00-\u024f\u1e00-\u1eff]"), "")

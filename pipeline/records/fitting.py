@@ -9,7 +9,13 @@ from linkctl.pipeline.records import sampler
 from linkctl.pipeline.records.candidates import keys_of, propose, propose_between_people, widen
 from linkctl.pipeline.records.fields import Compared, Field, ValueField
 from linkctl.pipeline.records.grouping import group
-from linkctl.pipeline.records.learning import learned_rates, learned_shapes, starting_rates, starting_shapes
+from linkctl.pipeline.records.learning import (
+    keep_in_order,
+    learned_rates,
+    learned_shapes,
+    starting_rates,
+    starting_shapes,
+)
 from linkctl.pipeline.records.settings import RecordSettings
 
 
@@ -97,6 +103,7 @@ class Fit:
         records = np.sort(self.rng.permutation(self.records)[: self.settings.learning_records])
         counts = sampler.count_echoes(records, self._model)
         self.rates = learned_rates(counts, self.start, self.state.shape.any(1).sum(), self.settings)
+        keep_in_order(self.rates, self.fields)
         if shapes_too:
             self.shapes = learned_shapes(self.state.shape, self.settings)
 

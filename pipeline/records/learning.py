@@ -1,6 +1,7 @@
 """The starting point and the M-step of stochastic EM: echo rates, shares of relatives, and the prior on shapes."""
 
 import numpy as np
+from scipy.optimize import isotonic_regression
 
 from linkctl.pipeline.records.fields import Field, Role, ScoredField
 from linkctl.pipeline.records.levels import INITIAL
@@ -73,6 +74,17 @@ def _keep_to_one_person(echo: np.ndarray, fresh: np.ndarray, start: Rates, setti
     lacking = identifying * np.maximum(settings.least_exact - exact, 0) / np.maximum(1 - exact, 1e-6)
     echo *= 1 - lacking[..., None]
     echo[..., EQUAL] += lacking
+
+
+def keep_in_order(rates: Rates, fields: list[Field]) -> None:
+    """Sharing less of a set must not count for more, or the holders of one common thing could pass for one person."""
+    for position, field in enumerate(fields):
+        if isinstance(field, ScoredField):
+            # The levels beyond any stranger's reach have no measured chance to be ordered by.
+            reached = slice(int(np.argmax(field.chance > field.chance.min())), UNLIKE)
+            chance = field.chance[reached]
+            for echo in rates.echo[:, position, reached, SAME] if len(chance) else ():
+                echo[:] = isotonic_regression(echo / chance, weights=chance, increasing=False).x * chance
 
 
 def starting_shapes(sizes: np.ndarray, settings: RecordSettings) -> Shapes:

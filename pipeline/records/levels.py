@@ -17,6 +17,7 @@ from linkctl.pipeline.decision.assignment import distinct_keys, pair_keys
 from linkctl.pipeline.records.sampler import EQUAL, UNLIKE
 
 Likeness = Callable[[np.ndarray, np.ndarray], np.ndarray]
+LikenessOf = Callable[[np.ndarray], Likeness]
 
 INITIAL, SWAPPED = 1, UNLIKE - 1  # levels of names that the fields know by number
 # A sum of rarities, in nats. The steps are fine where one shared thing passes from a pair's own to a crowd's.
@@ -130,15 +131,19 @@ def years(values: np.ndarray) -> Likeness:
     return level
 
 
-def numbers(values: np.ndarray, amounts: np.ndarray) -> Likeness:
-    """Numbers are near by rank, which suits any unit. They may also be codes, and mistyped."""
-    rank, mistyped = pd.Series(amounts).rank(pct=True).to_numpy(), identifiers(values)
+def numbers(ladder: np.ndarray, values: np.ndarray) -> Likeness:
+    """Numbers are near by their rank in a sorted `ladder`, which suits any unit. They may also be mistyped codes."""
+    rank, mistyped = np.searchsorted(ladder, values.astype(float), "right") / len(ladder), identifiers(values)
 
     def level(u: np.ndarray, v: np.ndarray) -> np.ndarray:
         gap = abs(rank[u] - rank[v])
         return _first_of(gap < 0.002, mistyped(u, v) == 1, gap < 0.01, gap < 0.04, gap < 0.12)
 
     return level
+
+
+def unrelated(_: np.ndarray) -> Likeness:
+    return lambda u, _: np.full(len(u), UNLIKE, np.uint8)
 
 
 def of_score(score: np.ndarray, steps: np.ndarray) -> np.ndarray:

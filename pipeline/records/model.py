@@ -11,9 +11,9 @@ from linkctl.pipeline.evidence.profiles.column import Column
 from linkctl.pipeline.records.fields import Field
 from linkctl.pipeline.records.fitting import Fit
 from linkctl.pipeline.records.grouping import group
-from linkctl.pipeline.records.learning import pair_weights, starting_rates
+from linkctl.pipeline.records.learning import pair_weights, starting_rates, starting_shapes
 from linkctl.pipeline.records.reading import read_fields
-from linkctl.pipeline.records.sampler import Rates
+from linkctl.pipeline.records.sampler import Rates, Shapes
 from linkctl.pipeline.records.settings import RECORDS, RecordSettings
 
 MORE_COLUMNS = "Columns that single people out would help, such as a full name with a birth date, e-mail or phone."
@@ -31,6 +31,7 @@ class RecordModel:
     rejected: np.ndarray
     fields: list[Field]
     rates: Rates
+    shapes: Shapes
 
     def people(self, threshold: float, allowed: Sequence[bool]) -> np.ndarray:
         """Each account's person. `allowed` says for each network whether a person may have several accounts there."""
@@ -62,13 +63,13 @@ def fit_records(
     fields = read_fields(networks, columns)
     if not fields:
         pairs = pd.DataFrame({"i": np.zeros(0, np.int64), "j": np.zeros(0, np.int64), "probability": np.zeros(0)})
-        shortfall = NOTHING_TO_COMPARE
-        return RecordModel(pairs, shortfall, network, seeds, rejected, [], starting_rates([], 0, settings))
+        rates, shapes = starting_rates([], 0, settings), starting_shapes(sizes, settings)
+        return RecordModel(pairs, NOTHING_TO_COMPARE, network, seeds, rejected, [], rates, shapes)
 
     fit = Fit(fields, sizes, seeds, rejected, settings)
     fit.learn()
     pairs = _worth_keeping(fit.probabilities(), network, settings)
-    return RecordModel(pairs, _shortfall(pairs, fit), network, seeds, rejected, fields, fit.rates)
+    return RecordModel(pairs, _shortfall(pairs, fit), network, seeds, rejected, fields, fit.rates, fit.shapes)
 
 
 def _worth_keeping(pairs: pd.DataFrame, network: np.ndarray, settings: RecordSettings) -> pd.DataFrame:

@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import partial
+from itertools import combinations
 
 import numpy as np
 import pandas as pd
@@ -11,6 +13,9 @@ from linkctl.model.network import Network
 from linkctl.pipeline.evidence.profiles.column import Column, Kind
 from linkctl.pipeline.records import levels
 from linkctl.pipeline.records.fields import (
+    EDGES,
+    THINGS,
+    WORDS,
     Field,
     NameField,
     PostcodeField,
@@ -18,6 +23,7 @@ from linkctl.pipeline.records.fields import (
     SetField,
     SpellingField,
     ValueField,
+    Values,
     VectorField,
     coded,
 )
@@ -38,9 +44,8 @@ COPY_SAMPLE, COPY_SHARE = 1000, 0.8
 
 def read_fields(networks: Sequence[Network], columns: list[Column]) -> list[Field]:
     """The fields that at least two records have."""
-    columns = _without_copies(columns)
-    people = [column for column in columns if column.kind is Kind.PERSON]
-    named = next(iter(people or [column for column in columns if column.kind is Kind.NAME]), None)
+    columns = without_copies(columns, copied_words(columns))
+    named = own_name(columns)
     fields: list[Field] = []
     for column in columns:
         if column.kind is Kind.PERSON:
@@ -48,9 +53,14 @@ def read_fields(networks: Sequence[Network], columns: list[Column]) -> list[Fiel
         else:
             fields += _plain(column, is_own_name=column is named)
     fields += _things(networks)
-    if named is not None:
+    if named is not None and any(len(network.source) for network in networks):
         fields.append(_neighbours(networks, named))
     return [field for field in fields if field.filled.sum() > 1]
+
+
+def own_name(columns: list[Column]) -> Column | None:
+    people = [column for column in columns if column.kind is Kind.PERSON]
+    return next(iter(people or [column for column in columns if column.kind is Kind.NAME]), None)
 
 
 def _plain(column: Column, is_own_name: bool) -> Iterator[Field]:
@@ -62,20 +72,21 @@ def _plain(column: Column, is_own_name: bool) -> Iterator[Field]:
     elif column.kind is Kind.VECTOR and column.numbers is not None:
         yield VectorField(title, column.numbers)
     elif column.kind is Kind.NUMBER and column.numbers is not None:
-        code, values = coded(text)
-        amounts = np.zeros(len(values))
-        amounts[code[code >= 0]] = column.numbers[code >= 0]
-        yield ValueField(title, role, code, values, levels.numbers(values, amounts))
+        yield ValueField.of(title, role, text, partial(levels.numbers, np.sort(coded(text)[1].astype(float))))
     elif column.kind is Kind.ADDRESS and {"street", "postcode"} <= set(column.parts):
-        code, values = coded(column.parts["postcode"])
-        postcode = PostcodeField(title, role, code, values, levels.identifiers(values))
-        postcode.street = ValueField.of(title, role, column.parts["street"], levels.phrases)
+        postcode = PostcodeField.of(title, role, column.parts["postcode"], levels.identifiers, "postcode")
+        postcode.street = ValueField.of(title, role, column.parts["street"], levels.phrases, "street")
         yield from (postcode.street, postcode)
     elif column.kind is Kind.TEXT and (text[text != ""].str.count(" ") + 1).mean() >= PROSE_WORDS:
-        words = text.reset_index(drop=True).str.findall(r"\w+").explode().dropna()
-        yield SetField(title, role, words.index.to_numpy(), words, len(text))
+        yield SetField(title, role, *words_of(text), len(text), WORDS)
     else:
         yield ValueField.of(title, role, text, LIKENESS.get(column.kind, levels.phrases))
+
+
+def words_of(text: pd.Series) -> tuple[np.ndarray, pd.Series]:
+    """Each word's row, and the words."""
+    words = text.reset_index(drop=True).str.findall(r"\w+").explode().dropna()
+    return words.index.to_numpy(), words
 
 
 def _name_parts(column: Column, is_own: bool) -> Iterator[Field]:
@@ -86,10 +97,10 @@ def _name_parts(column: Column, is_own: bool) -> Iterator[Field]:
     given, middle, family = codes.reshape(3, -1)
     _place_lone_names(given, family, len(values))
     own, shared = (Role.OWN_NAME, Role.FAMILY_NAME) if is_own else (Role.CIRCUMSTANCE, Role.CIRCUMSTANCE)
-    likeness = levels.names(values)
+    names = Values(values, levels.names)
     first, between, last = (
-        NameField(column.title, role, code, values, likeness)
-        for role, code in ((own, given), (shared, middle), (shared, family))
+        NameField(column.title, role, code, names, part)
+        for role, code, part in ((own, given, "given"), (shared, middle, "middle"), (shared, family, "family"))
     )
     first.opposite, last.opposite = last, first
     yield from (first, last, between)
@@ -108,9 +119,7 @@ def _place_lone_names(given: np.ndarray, family: np.ndarray, values: int) -> Non
 
 def _own_spelling(column: Column, role: Role) -> Iterator[Field]:
     if column.original is not None:
-        # Accents come and go, so only other alphabets count.
-        original = column.original.where(column.original.str.contains("[^\x00-\u024f\u1e00-\u1eff]"), "")
-        yield SpellingField(column.title, role, coded(original)[0], coded(column.text)[0])
+        yield SpellingField(column.title, role, column.original, column.text)
 
 
 def _things(networks: Sequence[Network]) -> Iterator[Field]:
@@ -122,30 +131,43 @@ def _things(networks: Sequence[Network]) -> Iterator[Field]:
     ]
     for kind, rows in pd.concat(uses).groupby("kind", observed=True) if uses else ():
         rows = rows[rows["thing"].notna() & (rows["thing"] != "")]
-        yield SetField(str(kind), Role.CIRCUMSTANCE, rows["account"].to_numpy(), rows["thing"], starts[-1])
+        yield SetField(str(kind), Role.CIRCUMSTANCE, rows["account"].to_numpy(), rows["thing"], starts[-1], THINGS)
 
 
 def _neighbours(networks: Sequence[Network], names: Column) -> Field:
-    """A neighbour is known by initial and family name, which most spellings of a name share."""
-    label = names.text
-    if names.kind is Kind.PERSON:
-        label = (names.parts["given"].str[:1] + " " + names.parts["family"]).str.strip()
-    code = coded(label)[0]
+    code = name_codes(names)
     account, neighbour = sp.block_diag([network.adjacency() for network in networks], "csr").nonzero()
     named = code[neighbour] >= 0
-    return SetField(NEIGHBOURS, Role.CIRCUMSTANCE, account[named], pd.Series(code[neighbour[named]]), len(code))
+    return SetField(NEIGHBOURS, Role.CIRCUMSTANCE, account[named], pd.Series(code[neighbour[named]]), len(code), EDGES)
 
 
-def _without_copies(columns: list[Column]) -> list[Column]:
-    """Words that one column copies from another, as a display name does from a name, must count once."""
+def name_codes(names: Column) -> np.ndarray:
+    """A neighbour is known by initial and family name, which most spellings of a name share."""
+    if names.kind is not Kind.PERSON:
+        return coded(names.text)[0]
+    return coded((names.parts["given"].str[:1] + " " + names.parts["family"]).str.strip())[0]
+
+
+def copied_words(columns: list[Column]) -> list[tuple[str, str]]:
+    """The titles of a column and of one that copies its words, as a display name does from a name."""
     wordy = [column for column in columns if column.kind in WORDY and len(column.text)]
     wordy.sort(key=lambda column: (column.kind is not Kind.PERSON, column.text.str.len().mean()))
-    kept = {column.title: column for column in columns}
-    for position, source in enumerate(wordy):
-        for title in (column.title for column in wordy[position + 1 :]):
-            if source.title in kept and title in kept and _copies(source.text, kept[title].text):
-                rest = _other_words(kept[title].text, source.text)
-                kept[title] = replace(kept[title], text=rest, kind=Kind.TEXT, parts={}, original=None)
+    text, found = {column.title: column.text for column in wordy}, []
+    for source, target in combinations(wordy, 2):
+        if _copies(source.text, text[target.title]):
+            text[target.title] = _other_words(text[target.title], source.text)
+            found.append((source.title, target.title))
+    return found
+
+
+def without_copies(columns: list[Column], copied: list[tuple[str, str]]) -> list[Column]:
+    """Copied words must count once."""
+    given = {column.title: column for column in columns}
+    kept = dict(given)
+    for source, title in copied:
+        if source in given and title in given:
+            rest = _other_words(kept[title].text, given[source].text)
+            kept[title] = replace(kept[title], text=rest, kind=Kind.TEXT, parts={}, original=None)
     return list(kept.values())
 
 

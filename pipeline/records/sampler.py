@@ -338,6 +338,23 @@ def _fit(count: int, label: int, state: Partition, near: Nearby) -> float:
     return 0.0
 
 
+@kernel
+def weigh_records(records: np.ndarray, model: Model, odds: np.ndarray, prior: np.ndarray) -> None:
+    """Without moving them. Per slot: the likelihood ratio of the other's person against a new one, and the prior odds."""
+    pairs, rates, shapes, state, near = model
+    for record in records:
+        count = _look(record, -1, pairs, rates, state, near)
+        _weigh(count, -1, rates, near)
+        for row in range(count):
+            near.place[near.person[row]] = row
+        for slot in range(pairs.start[record], pairs.start[record + 1]):
+            label = state.person[pairs.other[slot]]
+            odds[slot] = near.odds[near.place[label]]
+            prior[slot] = _join_prior(shapes, state.shape, label, state.network[record])
+        for row in range(count):
+            near.place[near.person[row]] = -1
+
+
 def merge_people(model: Model, due: np.ndarray, merge_odds: np.ndarray, rng: np.random.Generator) -> None:
     """Let each person join one that is no smaller, by the mean of their records' log likelihood ratios.
 

@@ -6,8 +6,7 @@ import pandas as pd
 from linkctl.model.matching import Task
 from linkctl.pipeline.decision.assignment import one_to_one, pair_keys
 from linkctl.pipeline.evidence.profiles.column import Column
-from linkctl.pipeline.records.fields import NameField, Role
-from linkctl.pipeline.records.model import RecordModel
+from linkctl.pipeline.records.fields import Field, NameField, Role
 from linkctl.pipeline.records.sampler import EQUAL, UNLIKE
 from linkctl.pipeline.starts.agreements import agreements
 
@@ -24,12 +23,12 @@ def keyed_pairs(task: Task, key: Column) -> np.ndarray:
     return pairs[~np.isin(pair_keys(*pairs.T), pair_keys(*np.r_[task.seeds, task.rejected].T))]
 
 
-def contradicted(records: RecordModel, i: np.ndarray, j: np.ndarray) -> np.ndarray:
+def contradicted(levels: dict[Field, np.ndarray], pairs: int) -> np.ndarray:
     """Which pairs look like relatives: born on another day, or with another given name and no birth date in common."""
-    births = [field.compare(i, j)[0] for field in records.fields if field.role is Role.BIRTH]
-    names = [f.compare(i, j)[0] for f in records.fields if f.role is Role.OWN_NAME and isinstance(f, NameField)]
+    births = [level for field, level in levels.items() if field.role is Role.BIRTH]
+    names = [level for field, level in levels.items() if field.role is Role.OWN_NAME and isinstance(field, NameField)]
 
-    def any_is(levels: list[np.ndarray], level: int) -> np.ndarray:
-        return np.any([np.zeros(len(i), bool), *(each == level for each in levels)], axis=0)
+    def any_is(found: list[np.ndarray], level: int) -> np.ndarray:
+        return np.any([np.zeros(pairs, bool), *(each == level for each in found)], axis=0)
 
     return ~any_is(births, EQUAL) & (any_is(births, UNLIKE) | any_is(names, UNLIKE))

@@ -6,6 +6,8 @@ from enum import Enum
 import numpy as np
 import pandas as pd
 
+from linkctl.pipeline.evidence.profiles.fields import Field
+
 
 class Kind(Enum):
     """What a column holds. The values are shown to the user."""
@@ -38,6 +40,7 @@ class Column:
     # Cleaned like `text`. A person has "given", "middle" and "family". An address may have "street" and "postcode".
     parts: dict[str, pd.Series] = field(default_factory=dict)
     original: pd.Series | None = None  # `text` in its own alphabet, where that differs for some account
+    examples: tuple[Field, ...] = ()  # what it was read from, cut to a sample: they show how to read further cells
 
     def codes(self) -> np.ndarray:
         """Equal values have equal codes, and a blank has -1."""

@@ -1,6 +1,6 @@
 """One network's column, and the part that it plays in a profile."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import Enum, auto
 from functools import cached_property
 
@@ -75,6 +75,10 @@ class Field:
     @property
     def titles(self) -> tuple[str, ...]:
         return tuple(field.title for field in self.made_of) or (self.title,)
+
+    def example(self) -> "Field":
+        parts = tuple(Field(part.network, part.title, pd.Series([], dtype="str")) for part in self.made_of)
+        return replace(self, cells=sample(self.cells).reset_index(drop=True), made_of=parts)
 
 
 Group = list[Field]  # the fields, from all networks, that are read as one column

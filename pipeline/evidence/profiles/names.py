@@ -2,12 +2,13 @@
 
 import re
 from collections import Counter
+from copy import deepcopy
 from dataclasses import dataclass, replace
 
 import pandas as pd
 
 from linkctl.pipeline.evidence.profiles.cells import each, in_ascii, joined, own_script, sample, words
-from linkctl.pipeline.evidence.profiles.fields import Group, Role, by_network
+from linkctl.pipeline.evidence.profiles.fields import Field, Group, Role, by_network
 from linkctl.pipeline.evidence.profiles.lexicon import lexicon
 from linkctl.pipeline.evidence.profiles.name_words import EAST_ASIAN, PARTICLES, name_words
 
@@ -51,6 +52,10 @@ class Habit:
     initial_is_family: bool  # "John S." and not "Lee A"
 
 
+PLAIN_HABIT = Habit(family_first=False, two_family_names=False, initial_is_family=True)
+FEWEST_FOR_A_HABIT = 50
+
+
 def read_names(group: Group) -> dict[int, tuple[pd.DataFrame, pd.Series]]:
     """For each network: the parts of its names, and the names in their own alphabet."""
     networks = by_network(group)
@@ -61,17 +66,45 @@ def read_names(group: Group) -> dict[int, tuple[pd.DataFrame, pd.Series]]:
         usage.whole_families.update(family[~family.str.isascii()].unique().tolist())
     for parts in names.values() if wholes else ():
         usage.count(parts)
-    family_first = {whole: _learn_order(sample(cells), usage) for whole, cells in wholes.items()}
-    for whole, cells in wholes.items():
-        habit = _habit(sample(cells), usage, family_first[whole])
-        # A table's own column of family names shows where they start.
-        parts = _from_whole(cells, usage, replace(habit, two_family_names=False) if whole.network in names else habit)
-        if whole.network in names:  # beside other columns, a whole name counts where it says more
-            parts = parts.where(_length(parts) > _length(names[whole.network]), names[whole.network], axis=0)
-        names[whole.network] = parts
+    for whole, habit in _habits(wholes, usage).items():
+        names[whole.network] = _with_whole(names.get(whole.network), wholes[whole], usage, habit)
     written = {n: joined([field.cells for field in fields]) for n, fields in networks.items()}
     digraphs = _digraphs(list(written.values()))
     return {n: _finished(names[n], written[n], usage, digraphs) for n in networks}
+
+
+class FurtherNames:
+    """Reads names that come later, by what the tables' own names have shown."""
+
+    def __init__(self, examples: Group, parts: pd.DataFrame, written: list[pd.Series]) -> None:
+        self.usage, self.digraphs = Usage(), _digraphs(written)
+        self.usage.count(parts)
+        for family in (field.cells for field in examples if field.role is Role.FAMILY):
+            self.usage.whole_families.update(family.tolist())
+        self.habits = _habits({field: field.cells for field in examples if field.role is Role.FULL_NAME}, self.usage)
+
+    def read(self, fields: dict[Field, Field | None]) -> tuple[pd.DataFrame, pd.Series]:
+        """Each field comes with the example that has its title, if one has."""
+        parts = _from_columns(list(fields)) if any(field.role in PART_ROLES for field in fields) else None
+        for whole in (field for field in fields if field.role is Role.FULL_NAME):
+            cells, habit = _without_monsieur(whole.cells), self.habits.get(fields[whole] or whole, PLAIN_HABIT)
+            if len(cells) >= FEWEST_FOR_A_HABIT:
+                habit = _habits({whole: cells}, deepcopy(self.usage))[whole]
+            parts = _with_whole(parts, cells, self.usage, habit)
+        return _finished(parts, joined([field.cells for field in fields]), self.usage, self.digraphs)
+
+
+def _habits(wholes: dict[Field, pd.Series], usage: Usage) -> dict[Field, Habit]:
+    family_first = {whole: _learn_order(sample(cells), usage) for whole, cells in wholes.items()}
+    return {whole: _habit(sample(cells), usage, family_first[whole]) for whole, cells in wholes.items()}
+
+
+def _with_whole(parts: pd.DataFrame | None, cells: pd.Series, usage: Usage, habit: Habit) -> pd.DataFrame:
+    """Beside other columns, a whole name counts where it says more. They show where the family names start."""
+    if parts is None:
+        return _from_whole(cells, usage, habit)
+    whole = _from_whole(cells, usage, replace(habit, two_family_names=False))
+    return whole.where(_length(whole) > _length(parts), parts, axis=0)
 
 
 def whole_name(parts: pd.DataFrame) -> pd.Series:

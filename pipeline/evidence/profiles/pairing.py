@@ -56,7 +56,7 @@ def pair_columns(networks: Sequence[Network], options: ProfileOptions) -> Pairin
                 reason = "only placeholders" if column else _why_unpaired(field, fields)
                 unused[networks[field.network].name] |= dict.fromkeys(field.titles, reason)
         elif is_key:
-            key = _exact(column)
+            key = exact_key(column)
         else:
             columns.append(column)
     if options.key is not None and key is None:
@@ -146,7 +146,7 @@ def _read(group: Group, networks: Sequence[Network], options: ProfileOptions, is
     return column
 
 
-def _exact(key: Column) -> Column:
+def exact_key(key: Column) -> Column:
     """Many Chinese words have one spelling in Latin letters, which must not make two keys equal."""
     if key.original is None:
         return key

@@ -89,6 +89,7 @@ def read_column(group: Group, networks: Sequence[Network], kind: Kind | None = N
             for part in first.parts or ()
         },
         None if original.equals(text) else original,
+        tuple(field.example() for field in group),
     )
 
 

@@ -23,7 +23,8 @@ class Grid:
     gain: float  # makes the mean lift between strangers 1
 
     @classmethod
-    def of(cls, uses: Uses, scale: Scale) -> "Grid":
+    def of(cls, uses: Uses, scale: Scale, lone_cells: bool = False) -> "Grid":
+        """With `lone_cells`, every cell keeps the number that the scale gave it, since a newcomer may share it."""
         cell = scale.cells(uses)
         visit, visits = pd.factorize(uses.account.astype(np.int64) << 32 | cell)
         visitor, visited = visits >> 32, visits.astype(np.int32)
@@ -31,10 +32,10 @@ class Grid:
         habit = habits(repeats)
         activity = np.bincount(visitor, habit, uses.accounts)
         shared = np.bincount(visited, habit > 0) > 1
-        number = (shared.cumsum() * shared).astype(np.int32)
+        number = (np.arange(len(shared)) if lone_cells else shared.cumsum() * shared).astype(np.int32)
         crowd = np.bincount(number[visited], habit / np.maximum(activity, 1)[visitor])
         active, visits_in_all = (max(int(np.count_nonzero(each)), 1) for each in (activity, habit))
-        in_company = max(float(crowd[1:].sum()), 1) / active
+        in_company = max(float(crowd[number[shared]].sum()), 1) / active
         unseen = THINGS.unseen_holders * active / visits_in_all
         gain = active / max(in_company, 0.01)
         return cls(number[cell], repeats.astype(np.uint8)[visit], activity, crowd + unseen, gain)

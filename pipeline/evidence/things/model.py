@@ -1,9 +1,11 @@
 """How well two accounts explain each other's uses of one kind of thing."""
 
-from typing import NamedTuple
+from copy import copy
+from typing import Any, NamedTuple
 
 import numba
 import numpy as np
+import pandas as pd
 
 from linkctl.pipeline.evidence.protocol import Described
 from linkctl.pipeline.evidence.things.clocks import with_one_clock
@@ -30,59 +32,81 @@ class Cells(NamedTuple):
     aspect: np.ndarray  # per scale
     habit: np.ndarray  # by repeats
     counts_as: np.ndarray  # by repeats
+    in_crowd: bool  # whether `crowd` counts these accounts
 
 
 class ThingModel:
     """Accounts are numbered as in `uses`, so any two can be compared, within a network too."""
 
-    def __init__(self, uses: Uses, pairs: np.ndarray) -> None:
+    def __init__(self, uses: Uses, pairs: np.ndarray, open_to_newcomers: bool = False) -> None:
         """The `pairs` teach the clocks' lag and the scales. Most of them must be right."""
         uses = with_one_clock(uses, pairs)
         mixture = learn_mixture(uses, pairs)
-        grids = [Grid.of(uses, scale) for scale in mixture.scales]
+        grids = [Grid.of(uses, scale, open_to_newcomers) for scale in mixture.scales]
         order = sorted(range(len(grids)), key=lambda n: _sharpness(grids[n]))
-        grids, weights = [grids[n] for n in order], mixture.weights[1:][order]
-        aspect, self.aspects = _codes([mixture.scales[n].aspect for n in order])
-        firsts = np.cumsum([0, *(len(grid.crowd) - 1 for grid in grids)], dtype=np.int32)
-        for grid, first in zip(grids, firsts, strict=False):
-            grid.cell[grid.cell > 0] += first
+        grids, self.scales = [grids[n] for n in order], [mixture.scales[n] for n in order]
+        self.weights = np.r_[mixture.weights[0], mixture.weights[1:][order]]
+        aspect, self.aspects = _codes([scale.aspect for scale in self.scales])
+        self.firsts = np.cumsum([0, *(len(grid.crowd) - 1 for grid in grids)], dtype=np.int32)
+        self.keys = [pd.Index(pd.unique(scale.keys(uses)[1])) for scale in self.scales if open_to_newcomers]
         repeats = np.arange(MOST_REPEATS + 1)
         self.cells = Cells(
-            uses.starts(),
-            uses.strides(),
-            np.stack([grid.cell for grid in grids], axis=1),
-            np.stack([grid.repeats for grid in grids], axis=1),
-            np.stack([grid.activity for grid in grids], axis=1, dtype=np.float32),
-            np.concatenate([[1], *(grid.crowd[1:] for grid in grids)]),
-            weights * [grid.gain for grid in grids],
-            mixture.weights[0],
-            aspect,
-            habits(repeats),
-            (repeats > 0) * np.maximum(repeats, 1) ** -THINGS.repeat_power,
+            **self._by_use(uses, grids),
+            crowd=np.concatenate([[1], *(grid.crowd[1:] for grid in grids)]),
+            weight=self.weights[1:] * [grid.gain for grid in grids],
+            unexplained=self.weights[0],
+            aspect=aspect,
+            habit=habits(repeats),
+            counts_as=(repeats > 0) * np.maximum(repeats, 1) ** -THINGS.repeat_power,
+            in_crowd=True,
         )
+        self._measure(uses, grids)
+
+    def newcomers(self, uses: Uses) -> "ThingModel":
+        """Further accounts in the first network's time zone, to pass as `own`. They change nothing for each other."""
+        grids = [Grid.of(uses, scale) for scale in self.scales]
+        for grid, scale, keys in zip(grids, self.scales, self.keys, strict=True):
+            known, key = scale.keys(uses)
+            grid.cell[known] = keys.get_indexer(key) + 1
+        new = copy(self)
+        new.cells = self.cells._replace(**self._by_use(uses, grids), in_crowd=False)
+        new._measure(uses, grids)
+        return new
+
+    def _by_use(self, uses: Uses, grids: list[Grid]) -> dict[str, Any]:
+        for grid, first in zip(grids, self.firsts, strict=False):
+            grid.cell[grid.cell > 0] += first
+        return {
+            "start": uses.starts(),
+            "stride": uses.strides(),
+            "cell": np.stack([grid.cell for grid in grids], axis=1),
+            "repeats": np.stack([grid.repeats for grid in grids], axis=1),
+            "activity": np.stack([grid.activity for grid in grids], axis=1, dtype=np.float32),
+        }
+
+    def _measure(self, uses: Uses, grids: list[Grid]) -> None:
+        """Per account: about how many independent uses it has, and by scale, the cost of having none explained."""
         sample = uses.sample()
         counts = [np.bincount(uses.account, self.cells.counts_as[g.repeats] * sample, uses.accounts) for g in grids]
-        # Per account: about how many independent uses it has, and by scale, the cost of having none explained.
-        self.size = weights @ counts / weights.sum()
-        self.cost = (np.transpose(counts) * np.diff(np.log(np.cumsum([mixture.weights[0], *weights])))).astype("f")
+        self.size = self.weights[1:] @ counts / self.weights[1:].sum()
+        self.cost = (np.transpose(counts) * np.diff(np.log(np.cumsum(self.weights)))).astype("f")
 
-    def gains(self, i: np.ndarray, j: np.ndarray) -> np.ndarray:
+    def gains(self, i: np.ndarray, j: np.ndarray, own: "ThingModel | None" = None) -> np.ndarray:
         """By pair, direction and aspect: what j explains of i's uses, and then i of j's, in log likelihood."""
+        own = own or self
 
         def of_block(block: slice) -> np.ndarray:
-            return np.stack([self._explained(j[block], i[block]), self._explained(i[block], j[block])], axis=1)
+            return np.stack([self._explains(j[block], own, i[block]), own._explains(i[block], self, j[block])], axis=1)
 
         return np.concatenate(in_parallel(of_block, blocks_of(len(i), PAIRS_IN_A_BLOCK)))
 
-    def features(self, i: np.ndarray, j: np.ndarray, gains: np.ndarray) -> Described:
-        """All are 0 for a pair of which one account has no use."""
-        active, both = self.cells.activity, (self.size[i] > 0) & (self.size[j] > 0)
-        gain = gains.sum(axis=2).T
-        of_i, of_j = (
-            gained - (self.cost[own] * (active[other] > 0)).sum(axis=1)
-            for gained, own, other in zip(gain, (i, j), (j, i), strict=True)
-        )
-        size_i, size_j = (np.where(both, self.size[each], 1) for each in (i, j))
+    def features(self, i: np.ndarray, j: np.ndarray, gains: np.ndarray, own: "ThingModel | None" = None) -> Described:
+        """All are 0 for a pair of which one account has no use. `own` has the accounts i, if they are newcomers."""
+        own = own or self
+        gain, both = gains.sum(axis=2).T, (own.size[i] > 0) & (self.size[j] > 0)
+        of_i = gain[0] - (own.cost[i] * (self.cells.activity[j] > 0)).sum(axis=1)
+        of_j = gain[1] - (self.cost[j] * (own.cells.activity[i] > 0)).sum(axis=1)
+        size_i, size_j = np.where(both, own.size[i], 1), np.where(both, self.size[j], 1)
         size = np.sqrt(size_i * size_j)
         features = {
             # The smaller account says more: the larger has many uses that a partner could not have explained.
@@ -109,9 +133,12 @@ class ThingModel:
 
         return np.concatenate(in_parallel(of_block, blocks_of(len(i), PAIRS_IN_A_BLOCK)))
 
-    def _explained(self, by: np.ndarray, of: np.ndarray) -> np.ndarray:
+    def _explains(self, by: np.ndarray, other: "ThingModel", of: np.ndarray) -> np.ndarray:
+        # numpy's zeros cost nothing until they are touched, and numba's are written out.
+        share, gains = np.zeros(len(self.cells.crowd), np.float32), np.zeros((len(by), len(self.aspects)), np.float32)
         order = np.argsort(by, kind="stable")
-        return _explained(by.astype(np.int64), of.astype(np.int64), order, self.cells, len(self.aspects))
+        _explain(by.astype(np.int64), of.astype(np.int64), order, self.cells, other.cells, share, gains)
+        return gains
 
 
 def _sharpness(grid: Grid) -> float:
@@ -126,28 +153,28 @@ def _codes(names: list[str]) -> tuple[np.ndarray, list[str]]:
 
 
 @numba.njit(cache=True, nogil=True)
-def _explained(by: np.ndarray, of: np.ndarray, order: np.ndarray, cells: Cells, aspects: int) -> np.ndarray:
+def _explain(
+    by: np.ndarray, of: np.ndarray, order: np.ndarray, own: Cells, cells: Cells, share: np.ndarray, gains: np.ndarray
+) -> None:
     """A scale is credited with what it adds to the coarser ones, so a city counts once and each street in it too."""
-    start, stride, cell, repeats, activity, crowd, weight, unexplained, aspect, habit, counts_as = cells
-    gains, share, scales = np.zeros((len(by), aspects), np.float32), np.zeros(len(crowd), np.float32), len(weight)
-    held = -1
+    start, stride, cell, repeats, activity, crowd, weight, unexplained, aspect, habit, counts_as, in_crowd = cells
+    held, scales = -1, len(weight)
     for pair in order:
         if by[pair] != held:
             if held >= 0:
-                for each in cell[start[held] : start[held + 1]].ravel():
+                for each in own.cell[own.start[held] : own.start[held + 1]].ravel():
                     share[each] = 0
             held = by[pair]
-            for use in range(start[held], start[held + 1]):
+            for use in range(own.start[held], own.start[held + 1]):
                 for n in range(scales):
-                    share[cell[use, n]] = habit[repeats[use, n]] / max(activity[held, n], 1)
+                    share[own.cell[use, n]] = habit[own.repeats[use, n]] / max(own.activity[held, n], 1)
             share[0] = 0
         account = of[pair]
         for use in range(start[account], start[account + 1], stride[account]):
             likelihood = unexplained
             for n in range(scales):
                 if share[cell[use, n]] > 0:
-                    others = crowd[cell[use, n]] - habit[repeats[use, n]] / activity[account, n]
-                    added = weight[n] * share[cell[use, n]] / others
+                    others = crowd[cell[use, n]] - in_crowd * habit[repeats[use, n]] / activity[account, n]
+                    added = weight[n] * share[cell[use, n]] / (others + (not own.in_crowd) * share[cell[use, n]])
                     gains[pair, aspect[n]] += counts_as[repeats[use, n]] * np.log(1 + added / likelihood)
                     likelihood += added
-    return gains

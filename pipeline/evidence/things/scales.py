@@ -32,6 +32,13 @@ class Scale:
 
     def cells(self, uses: Uses) -> np.ndarray:
         """Each use's cell, numbered from 1, or 0 where the use lacks what the grid needs."""
+        known, key = self.keys(uses)
+        cells = np.zeros(len(known), np.int32)
+        cells[known] = pd.factorize(key)[0] + 1
+        return cells
+
+    def keys(self, uses: Uses) -> tuple[np.ndarray, np.ndarray]:
+        """Which uses have a cell, and for each of those a number that only its cell has."""
         axes = [uses.thing] if self.thing else []
         if self.seconds:
             axes.append(_steps(uses.time, self.seconds))
@@ -44,9 +51,7 @@ class Scale:
         key = np.zeros(known.sum(), np.uint64)
         for axis in axes:
             key = key * np.uint64(0x9E3779B97F4A7C15) + axis[known].astype(np.int64).view(np.uint64)
-        cells = np.zeros(len(known), np.int32)
-        cells[known] = pd.factorize(key)[0] + 1
-        return cells
+        return known, key
 
 
 def _steps(values: np.ndarray, width: float) -> np.ndarray:

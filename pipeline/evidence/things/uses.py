@@ -24,6 +24,7 @@ class Uses:
     time: np.ndarray
     lat: np.ndarray
     lon: np.ndarray
+    names: pd.Index  # of the things, by code
 
     def only(self, rows: np.ndarray) -> "Uses":
         return replace(self, **{name: getattr(self, name)[rows] for name in ("account", "thing", *MEASURES)})
@@ -60,10 +61,11 @@ def shared_kinds(networks: Sequence[Network]) -> list[Uses]:
 def _uses(kind: str, tables: list[pd.DataFrame], firsts: np.ndarray) -> Uses:
     parts = [table[table["kind"] == kind] for table in tables]
     rows = pd.concat([part.assign(account=part["account"] + n) for part, n in zip(parts, firsts, strict=False)])
-    codes = pd.factorize(rows["thing"])[0]
+    codes, names = pd.factorize(rows["thing"])
     thing = np.where((codes < 0) | (rows["thing"] == "").to_numpy(bool, na_value=True), np.nan, codes)
     # What only one network records cannot be compared.
     in_all = [name for name in MEASURES if all(name in part and part[name].notna().any() for part in parts)]
     measures = rows[in_all].reindex(columns=MEASURES)
     time, lat, lon = (measures[name].to_numpy(float, na_value=np.nan) for name in measures)
-    return Uses(kind, int(firsts[-1]), int(firsts[1]), rows["account"].to_numpy(np.int32), thing, time, lat, lon)
+    account = rows["account"].to_numpy(np.int32)
+    return Uses(kind, int(firsts[-1]), int(firsts[1]), account, thing, time, lat, lon, names)
