@@ -45,12 +45,7 @@ class Asked:
     ) -> "Asked":
         records, neighbours = records.to_dict() if isinstance(records, pd.Series) else records, as_texts(neighbours)
         is_one = bool(isinstance(records, Mapping) or profile or neighbours or isinstance(things, Mapping))
-        if not (records is None or isinstance(records, Mapping | pd.DataFrame | str | PathLike)):
-            raise InputError(f"Give a mapping of titles to values, a frame or a path, not a {type(records).__name__}.")
-        if is_one and not (isinstance(records, Mapping | None) and edges is None):
-            raise InputError("Give either one record with its neighbours and things, or tables of many, but not both.")
-        if not is_one and all(each is None for each in (records, edges, things)):
-            raise InputError('Give something to look up, as in `linkctl find name="Ada Lane"` or `--from FILE`.')
+        _check(records, is_one, edges, things)
         reports: list[Report] = []
         profiles, ties, is_undirected, uses = None, None, True, None
         if isinstance(records, Mapping) or is_one:
@@ -122,6 +117,15 @@ class Asked:
             "in": ~is_out | self.is_undirected,
         }
         return pd.DataFrame({title: v[account >= 0] for title, v in found.items()}) if (account >= 0).any() else None
+
+
+def _check(records: object, is_one: bool, edges: object, things: object) -> None:
+    if not isinstance(records, Mapping | pd.DataFrame | str | PathLike | None):
+        raise InputError(f"Give a mapping of titles to values, a frame or a path, not a {type(records).__name__}.")
+    if is_one and not (isinstance(records, Mapping | None) and edges is None):
+        raise InputError("Give either one record with its neighbours and things, or tables of many, but not both.")
+    if not is_one and all(each is None for each in (records, edges, things)):
+        raise InputError('Give something to look up, as in `linkctl find name="Ada Lane"` or `--from FILE`.')
 
 
 def _accounts(ids: list[str], loaded: Loaded, side: int | None) -> np.ndarray:

@@ -1,5 +1,6 @@
 """What the record model says of newcomers."""
 
+from collections import Counter
 from dataclasses import dataclass
 
 import numpy as np
@@ -7,6 +8,7 @@ import pandas as pd
 import scipy.sparse as sp
 
 from linkctl.pipeline.decision.assignment import distinct_keys, pair_keys
+from linkctl.pipeline.evidence.profiles.column import Column, Kind
 from linkctl.pipeline.evidence.things.evidence import plural
 from linkctl.pipeline.lookup.columns import LoadedColumns
 from linkctl.pipeline.lookup.loaded import Loaded, symmetric
@@ -43,24 +45,23 @@ class Compared:
     record: np.ndarray
     account: np.ndarray
     weighed: Weighed
+    titles: dict[str, str]  # shorter ones for some columns
 
-    def rows(self, record: np.ndarray, account: np.ndarray) -> np.ndarray:
-        """Where these pairs stand, or -1."""
-        return pd.Index(pair_keys(self.record, self.account)).get_indexer(pair_keys(record, account))
+    def reasons(self, keys: np.ndarray) -> list[dict[str, float]]:
+        """For these keys of a record and an account: words for each column, and its log odds."""
+        rows = pd.Index(pair_keys(self.record, self.account)).get_indexer(keys)
+        return [self._reasons(row) if row >= 0 else {} for row in rows]
 
-    def reasons(self, row: int) -> dict[str, float]:
+    def _reasons(self, row: int) -> dict[str, float]:
         fields, level, weight = self.weighed.fields, self.weighed.level[row], self.weighed.weight[row]
         found = {}
         for title, is_thing in dict.fromkeys((field.title, field.part == THINGS) for field in fields):
             own = [n for n, f in enumerate(fields) if (f.title, f.part == THINGS) == (title, is_thing)]
             if levels := {level[n] for n in own} - {MISSING}:
-                if isinstance(fields[own[0]], ValueField):
-                    words = f"{title} {'equal' if levels == {EQUAL} else 'differs' if levels == {UNLIKE} else 'alike'}"
-                elif is_thing:
-                    words = f"{'no ' * (levels == {UNLIKE})}shared {plural(title)}"
-                else:
-                    words = f"{title} {'differ' if levels == {UNLIKE} else 'alike'}"
-                found[words] = float(weight[own].sum())
+                is_equal = levels == {EQUAL} and isinstance(fields[own[0]], ValueField)
+                verdict = "unlike" if levels == {UNLIKE} else "equal" if is_equal else "alike"
+                words = f"{'no ' * (verdict == 'unlike')}shared {plural(title)}" if is_thing else None
+                found[words or f"{self.titles.get(title, title)} {verdict}"] = float(weight[own].sum())
         return found
 
 
@@ -80,6 +81,7 @@ class ProfileIndex:
         allowed, linked = [True] * len(loaded.names), loaded.pairs(["seed", "inferred"])
         self.people = People(group(pairs, SETTINGS.sure_record, model.network, allowed, linked, rejected))
         self.model, believed = OpenModel(model, columns.columns, self.people.of), loaded.beliefs.tocoo()
+        self.titles = _short_titles(columns.columns)
         self.search = ProfileSearch(model.fields)
         i, j = (self.people.of[np.r_[pairs[end], ends]] for end, ends in zip("ij", believed.coords, strict=True))
         # Between two people: the probability that they are one after all.
@@ -94,7 +96,7 @@ class ProfileIndex:
         keys = distinct_keys([keys, pair_keys(wanted[row] >> 32, account)])
         keys = keys if own is None else keys[own[keys >> 32] != keys & 0xFFFFFFFF]
         record, account = keys >> 32, keys & 0xFFFFFFFF
-        return Compared(record, account, self.model.weigh(given, record, account, network, own))
+        return Compared(record, account, self.model.weigh(given, record, account, network, own), self.titles)
 
     def probabilities(self, compared: Compared, network: int | None) -> tuple[np.ndarray, np.ndarray]:
         """Keys of a record and a person, and the probability of each."""
@@ -142,3 +144,14 @@ class ProfileIndex:
             own = level[:, [field.title == title for field in compared.weighed.fields]]
             equal |= (own == EQUAL).any(axis=1) & np.isin(own, (EQUAL, MISSING)).all(axis=1)
         return equal
+
+
+def _short_titles(columns: list[Column]) -> dict[str, str]:
+    """ "name" for "first+last=Name", and "dob" for "dob=Born", unless two columns would then be called alike."""
+    whole = {Kind.PERSON: "name", Kind.ADDRESS: "address"}
+    short = {
+        each.title: whole[each.kind] if "+" in each.title and each.kind in whole else each.title.partition("=")[0]
+        for each in columns
+    }
+    counts = Counter(short.values())
+    return {title: word for title, word in short.items() if counts[word] == 1}

@@ -146,7 +146,7 @@ def _field(title: str, role: Role, model: Field | None, cells: dict) -> Field:
 
 def _misleading(loaded: Loaded, columns: list[Column]) -> dict[Column, str]:
     """Those that `link` leaves out between some two networks."""
-    found = {}
+    found: dict[Column, str] = {}
     for one, other in combinations(range(len(loaded.names)), 2):
         pair, rows = (loaded.names[one], loaded.names[other]), np.r_[loaded.accounts(one), loaded.accounts(other)]
         cut = {_rows_of(column, rows): column for column in columns if {*pair} <= {*column.sources}}

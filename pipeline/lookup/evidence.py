@@ -125,7 +125,7 @@ class Neighbours:
         totals = self.own.totals(ties, more)
         of_i, of_j = {name: each[i] for name, each in totals.items()}, {name: self.totals[name][j] for name in totals}
 
-        features = {}
+        features: dict[str, np.ndarray] = {}
         for name in own:
             shared = np.bincount(pair, belief * own[name] * other[name], size)
             features |= {f"{name} cosine": shared / np.sqrt(of_i[name] * of_j[name]), name: np.log1p(shared)}
@@ -158,8 +158,10 @@ class Things:
     def __init__(self, uses: Uses, pairs: np.ndarray, details: frozenset[str]) -> None:
         """`details` are those that the newcomers' uses have."""
         self.priors = {"overlap": THINGS.overlap_prior, "likelihood": THINGS.likelihood_prior}
-        self.lacking = {name: np.full(len(uses.account), np.nan) for name in USE_DETAILS if name not in details}
-        self.uses = replace(uses, **self.lacking)
+        lacking: dict[str, Any] = {
+            name: np.full(len(uses.account), np.nan) for name in USE_DETAILS if name not in details
+        }
+        self.uses = replace(uses, **lacking)
         self.model = ThingModel(self.uses, pairs + np.array([0, uses.second]), open_to_newcomers=True)
         self.has = self.model.size[: uses.second] > 0
         self.holders = Holders(rare_cells(self.model.cells)[uses.second :])
@@ -176,11 +178,9 @@ class Things:
         names = rows["thing"].to_numpy(object)
         place = places_among(self.names, names)[1]
         thing = np.where(place >= 0, self.codes[place], len(self.names) + pd.factorize(names)[0])
-        details = rows.reindex(columns=USE_DETAILS).to_numpy(float, na_value=np.nan).T
-        account = rows["account"].to_numpy(np.int32)
-        uses = Uses(
-            self.uses.kind, size, size, account, np.where(names == "", np.nan, thing), *details, self.uses.names
-        )
+        time, lat, lon = rows.reindex(columns=USE_DETAILS).to_numpy(float, na_value=np.nan).T
+        account, thing = rows["account"].to_numpy(np.int32), np.where(names == "", np.nan, thing)
+        uses = replace(self.uses, accounts=size, account=account, thing=thing, time=time, lat=lat, lon=lon)
         return self.model.newcomers(uses), np.arange(size)
 
     def of_accounts(self, accounts: np.ndarray) -> tuple[ThingModel, np.ndarray]:

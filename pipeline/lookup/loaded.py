@@ -26,6 +26,10 @@ class Records:
     things: pd.DataFrame | None = None  # as a network has them
     network: int | None = None  # the one that they would be further accounts of
 
+    @cached_property
+    def kinds(self) -> set[str]:
+        return set() if self.things is None else {*self.things["kind"].unique()}
+
     def block(self, rows: slice) -> "Records":
         def part(table: pd.DataFrame | None, column: str) -> pd.DataFrame | None:
             if table is None or rows.stop - rows.start == len(self.ids):

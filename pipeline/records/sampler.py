@@ -340,7 +340,7 @@ def _fit(count: int, label: int, state: Partition, near: Nearby) -> float:
 
 @kernel
 def weigh_records(records: np.ndarray, model: Model, odds: np.ndarray, prior: np.ndarray) -> None:
-    """Without moving them. Per slot: the likelihood ratio of the other's person against a new one, and the prior odds."""
+    """Per slot: the likelihood ratio of the other's person against a new one, and the prior odds. Nobody moves."""
     pairs, rates, shapes, state, near = model
     for record in records:
         count = _look(record, -1, pairs, rates, state, near)

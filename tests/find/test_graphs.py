@@ -78,9 +78,10 @@ def test_things_across_networks_and_inside_one():
     devices = b.loc[b["id"] == "b30", "device"].tolist()
     for each in (finder, finder_of(things={"a": a})):
         found = ask(each, things={"Devices": [*devices, "new"]})
-        assert found["account"][0] == "a:a30" and found["probability"][0] > 0.5 and found["reasons"][0]["shared devices"] > 2
+        assert found["account"][0] == "a:a30" and found["probability"][0] > 0.5
+        assert found["reasons"][0]["shared devices"] > 2
     assert "a:a30" in {*ask(finder_of(things={"a": a}), device=devices[0])["account"]}
-    with pytest.raises(InputError, match="kind 'card'. The loaded kinds are 'device'"):
+    with pytest.raises(InputError, match=r"kind 'card'\. The loaded kinds are 'device'"):
         ask(finder, things={"card": "1"})
 
 

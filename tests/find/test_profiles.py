@@ -59,7 +59,7 @@ def test_an_email_alone_finds_its_owner_but_may_be_a_relatives(both):
 
 def test_reasons_say_what_agrees_and_what_does_not(crm_alone):
     (reasons,) = ask(crm_alone, ADA | {"first_name": "Adda", "mobile": "(646) 555-9911"})["reasons"]
-    assert reasons["email equal"] > 3 and reasons["first_name+last_name alike"] > 3 and reasons["mobile differs"] < 0
+    assert reasons["email equal"] > 3 and reasons["name alike"] > 3 and reasons["mobile unlike"] < 0
 
 
 def test_namesakes_share_the_probability_until_something_tells_them_apart(both):

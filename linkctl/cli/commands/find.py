@@ -1,5 +1,6 @@
 """`linkctl find`."""
 
+import math
 from dataclasses import dataclass, fields
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -108,18 +109,19 @@ def _show_rows(found: "pd.DataFrame", with_record: bool) -> None:
     """A person's further accounts stand below the first, with no probability of their own."""
     rows, is_further = [], found.duplicated(["record", "rank"])
     for row, further in zip(found.fillna({"name": ""}).itertuples(), is_further, strict=True):
-        probability = (
-            "" if further else f"#{row.rank}" if row.probability != row.probability else _shown(row.probability)
-        )
+        probability = "" if further else _shown(row.probability, row.rank)
         rows.append([row.record, probability, f"{row.network}:{row.id}", row.name, row.reasons][not with_record :])
     show_table(["record", "probability", "account", "name", "reasons (log odds)"][not with_record :], rows)
 
 
-def _shown(probability: float) -> str:
+def _shown(probability: float, rank: int) -> str:
+    if math.isnan(probability):
+        return f"rank {rank}"
     return ">0.999" if 0.999 < probability < 1 else f"{probability:.3f}"
 
 
 def _summary(found: "pd.DataFrame") -> str:
     records, matched = found.attrs["records"], found["record"].nunique()
     sure = found.loc[found["would_link"], "record"].nunique()
-    return f"{count(records, 'record')}: {sure:,} would be linked, {matched - sure:,} unsure, {records - matched:,} not found"
+    counts = f"{sure:,} would be linked, {matched - sure:,} unsure, {records - matched:,} not found"
+    return f"{count(records, 'record')}: {counts}"

@@ -47,12 +47,13 @@ class Uses:
         return (np.arange(len(self.account)) - self.starts()[self.account]) % self.strides()[self.account] == 0
 
 
-def shared_kinds(networks: Sequence[Network]) -> list[Uses]:
+def shared_kinds(networks: Sequence[Network], only: Sequence[str] | None = None) -> list[Uses]:
     """The kinds that all the networks have, by name. Of too many, those that most accounts have."""
     tables = [network.things for network in networks if network.things is not None]
     if len(tables) < len(networks):
         return []
     holders = pd.concat([each.groupby("kind", observed=True)["account"].nunique() for each in tables], axis=1).dropna()
+    holders = holders if only is None else holders.loc[list(only)]
     kinds = holders.min(axis=1).sort_index().nlargest(THINGS.most_kinds).index
     firsts = np.cumsum([0, *(network.size for network in networks)])
     return [_uses(kind, tables, firsts) for kind in sorted(kinds)]
