@@ -71,3 +71,13 @@ def test_graphs_are_looked_up_from_the_stored_run_or_with_none(cli, workspace):
 def test_bad_arguments(run_cli, words, message):
     outcome = run_cli("find", *words)
     assert outcome.exit_code == 2 and message in outcome.stderr
+
+
+def test_a_node_that_its_application_deletes_is_no_longer_returned(cli, workspace, cypher):
+    write_tables(people=80, duplicates=0)
+    rows = pd.read_csv("crm.csv", dtype=str, keep_default_na=False).drop(columns="customer_id").to_dict("records")
+    cypher("UNWIND range(0, size($rows) - 1) AS n CREATE (c:Customer {key: n}) SET c += $rows[n]", rows=rows)
+    assert cli("attach", "crm", "--label", "Customer", "--id", "key").exit_code == 0
+    assert accounts(linkctl.find(rows[7], workspace=workspace)) == {"crm:7"}
+    cypher("MATCH (c:Customer {key: 7}) DETACH DELETE c")
+    assert not accounts(linkctl.find(rows[7], workspace=workspace))
