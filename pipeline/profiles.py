@@ -127,9 +127,9 @@ def read_profiles(task: Task, options: UiutdcOptions) -> Profiles:
     for side, network in enumerate([] if task.is_inside else task.networks):
         if network.name in options.duplicates:
             recorded += own_columns(task.networks, side, options.profiles, unused[network.name], recorded)
-    records = None
-    if options.duplicates or (pairing.key and columns) or _suits_records(task, columns):
-        records = fit_records(task.networks, recorded, *_known(task))
+    records, learns = None, bool(options.duplicates) or _suits_records(task, columns)
+    if learns or (pairing.key and columns):
+        records = fit_records(task.networks, recorded, *_known(task), learns=learns)
     against = np.zeros(len(named), bool)
     if records and pairing.key:
         i, j = named[:, 0], named[:, 1] + (0 if task.is_inside else task.a.size)

@@ -8,6 +8,7 @@ import scipy.sparse as sp
 from scipy.sparse.csgraph import minimum_spanning_tree
 
 from linkctl.model.matching import Pair, Scores, Task
+from linkctl.pipeline.decision.assignment import pair_keys
 from linkctl.pipeline.decision.links import probable
 from linkctl.pipeline.multi_network.linking import all_links, network_starts
 from linkctl.pipeline.records.grouping import group
@@ -30,7 +31,8 @@ def grouped_links(
     least, allowed = max(threshold, 0.5 + 1e-9), [name in duplicates for name in starts.index]
     person = group(pairs.rename(columns={"a": "i", "b": "j"}), least, network, allowed, seeds, rejected)
     pairs = pairs[(pairs["probability"] >= least) & (person[pairs["a"]] == person[pairs["b"]])]
-    pairs = pairs.sort_values(["probability", "a", "b"], ascending=[False, True, True], ignore_index=True)
+    order = np.lexsort([pair_keys(pairs["a"], pairs["b"]), -pairs["probability"].to_numpy(float)])
+    pairs = pairs.iloc[order].reset_index(drop=True)
 
     # Each pair's length is its place, after the known pairs, so the tree takes the surest.
     ends = np.r_[seeds, pairs[["a", "b"]].to_numpy()]

@@ -7,7 +7,6 @@ import numba
 import numpy as np
 import pandas as pd
 import scipy.sparse as sp
-from sklearn.preprocessing import normalize
 
 from linkctl.pipeline.decision.assignment import distinct_keys, pair_keys
 from linkctl.pipeline.records.fields import Field, Role, SetField, SpellingField, ValueField, VectorField
@@ -234,7 +233,7 @@ def _set_neighbours(fields: list[Field], network: np.ndarray, settings: RecordSe
         return
     rows = sp.hstack(parts, "csr", np.float32)
     rows.eliminate_zeros()
-    rows = normalize(rows)
+    rows.data /= np.repeat(np.sqrt(rows.power(2).sum(axis=1).A1), np.diff(rows.indptr))
     for side in np.unique(network):
         members = np.flatnonzero(network == side)
         near = top_products(rows, rows[members], 2 * settings.proposals).tocoo()

@@ -7,7 +7,7 @@ import scipy.sparse as sp
 from linkctl.pipeline.decision.assignment import distinct_keys
 from linkctl.pipeline.records import sampler
 from linkctl.pipeline.records.candidates import keys_of, propose, propose_between_people, widen
-from linkctl.pipeline.records.fields import Compared, Field, ValueField
+from linkctl.pipeline.records.fields import Compared, Field, Pairs, ValueField
 from linkctl.pipeline.records.grouping import group
 from linkctl.pipeline.records.learning import (
     keep_in_order,
@@ -33,7 +33,7 @@ class Fit:
         self.shapes = starting_shapes(sizes, settings)
 
         self.keys = distinct_keys([propose(fields, self.network, settings), keys_of(*seeds.T), self.rejected])
-        random = tuple(self.rng.integers(self.records, size=(2, settings.random_pairs)))
+        random = random_pairs(self.records, self.rng, settings)
         self.level, self.surprise = _stacked([field.measure(self.ends, random) for field in fields])
         self.aside, self.level_aside = (self.keys[:0], np.zeros(0)), self.level[:0]
         self._list_from_both_ends()
@@ -46,16 +46,17 @@ class Fit:
     def learn(self) -> None:
         """Costly steps wait until the first sweeps have formed people, and then come only now and then."""
         for sweep in range(self.settings.learning_sweeps):
-            self._move(everyone=sweep < 4 or sweep % 4 == 3)
+            left = self.settings.learning_sweeps - sweep
+            self._move(everyone=sweep < 4 or left == 1)
             if sweep in (2, 6):
                 self._widen()
             if sweep == 7:
                 self._set_aside()
             if sweep >= 2 and sweep % 2 == 0:
-                self._merge(everyone=sweep % 4 == 0 or sweep == 2)
-            if sweep % 2 or sweep in (2, 6):
+                self._merge(everyone=sweep in (2, 4, 8))
+            if sweep % 4 == 3 or sweep in (1, 2, 5, 6):
                 self._recount()
-            self._update(shapes_too=sweep >= 2)
+            self._update(shapes_too=sweep >= 2, precisely=left <= 2)
 
     def probabilities(self) -> pd.DataFrame:
         """For each candidate, the mean over samples of the probability that one end joins the other's person."""
@@ -65,7 +66,7 @@ class Fit:
                 self._restart()
                 self._burn_in()
             for sample in range(settings.samples):
-                self._move(everyone=sample == 0)
+                self._move(everyone=chain > 0 and sample == 0)  # learning ends with a whole sweep
                 total += self.outcome.together
         mean = np.bincount(self.pair_of_slot, total, len(self.keys)) / (2 * settings.chains * settings.samples)
         keys, probability = np.concatenate([self.keys, self.aside[0]]), np.concatenate([mean, self.aside[1]])
@@ -74,7 +75,7 @@ class Fit:
 
     def _burn_in(self) -> None:
         for sweep in range(self.settings.burn_in):
-            self._move(everyone=sweep < 3)
+            self._move(everyone=sweep < 2)
             if sweep:
                 self._merge(everyone=sweep < 3)
 
@@ -90,17 +91,28 @@ class Fit:
 
     def _move(self, everyone: bool) -> None:
         """A sweep. Records that were sure of their place sit most sweeps out."""
-        due = everyone | (self.outcome.doubt > self.settings.settled) | (self.rng.random(self.records) < 0.1)
+        due = (
+            everyone
+            | (self.outcome.doubt > self.settings.settled)
+            | (self.rng.random(self.records) < self.settings.stirred)
+        )
         order, vacant = np.flatnonzero(due), np.zeros(self.records + 1, np.int32)
         draws = self.rng.random((len(order), 3))
         sampler.move_records(order, draws, self._model, self.settings.swap_odds, vacant, self.outcome)
 
     def _merge(self, everyone: bool) -> None:
-        due = everyone | (self.merge_odds > self.settings.settled)
+        """The records of people who have merged are no longer sure of their place."""
+        due, person = everyone | (self.merge_odds > self.settings.settled), self.state.person
+        before = person.copy()
         sampler.merge_people(self._model, due, self.merge_odds, self.rng)
+        self.outcome.doubt[np.isin(person, person[person != before], kind="table")] = 1
 
-    def _update(self, shapes_too: bool) -> None:
-        records = np.sort(self.rng.permutation(self.records)[: self.settings.learning_records])
+    def _update(self, shapes_too: bool, precisely: bool) -> None:
+        records = self.rng.permutation(self.records)[: self.settings.learning_records]
+        if not precisely:
+            pairs_so_far = np.diff(self.pairs.start)[records].cumsum()
+            records = records[: np.searchsorted(pairs_so_far, self.settings.rough_pairs) + 1]
+        records = np.sort(records)
         counts = sampler.count_echoes(records, self._model)
         self.rates = learned_rates(counts, self.start, self.state.shape.any(1).sum(), self.settings)
         keep_in_order(self.rates, self.fields)
@@ -162,6 +174,11 @@ class Fit:
         self.near = sampler.scratch(self.pairs)
         appeal, kinship = np.zeros((2, len(pair)), np.float32)
         self.outcome = sampler.Outcome(np.zeros(len(pair)), appeal, kinship, np.ones(self.records))
+
+
+def random_pairs(records: int, rng: np.random.Generator, settings: RecordSettings) -> Pairs:
+    i, j = rng.integers(records, size=(2, settings.random_pairs))
+    return i, j
 
 
 def _stacked(compared: list[Compared]) -> Compared:

@@ -9,7 +9,7 @@ import pandas as pd
 from linkctl.model.network import Network
 from linkctl.pipeline.evidence.profiles.column import Column
 from linkctl.pipeline.records.fields import Field
-from linkctl.pipeline.records.fitting import Fit
+from linkctl.pipeline.records.fitting import Fit, random_pairs
 from linkctl.pipeline.records.grouping import group
 from linkctl.pipeline.records.learning import pair_weights, starting_rates, starting_shapes
 from linkctl.pipeline.records.reading import read_fields
@@ -55,16 +55,23 @@ def fit_records(
     seeds: np.ndarray,
     rejected: np.ndarray,
     settings: RecordSettings = RECORDS,
+    learns: bool = True,
 ) -> RecordModel:
-    """Learn who is who. `seeds` and `rejected` have a row for each pair of accounts, and may be empty."""
+    """Learn who is who. `seeds` and `rejected` have a row for each pair of accounts, and may be empty.
+
+    Unless it `learns`, the model finds no pairs, and weighs those that it is given by its starting rates.
+    """
     sizes = np.array([network.size for network in networks])
     network = np.repeat(np.arange(len(sizes)), sizes)
     seeds, rejected = (np.asarray(pairs, np.int64).reshape(-1, 2) for pairs in (seeds, rejected))
     fields = read_fields(networks, columns)
-    if not fields:
+    if not (fields and learns):
+        for field in fields:
+            field.measure((seeds[:, 0], seeds[:, 1]), random_pairs(len(network), np.random.default_rng(0), settings))
         pairs = pd.DataFrame({"i": np.zeros(0, np.int64), "j": np.zeros(0, np.int64), "probability": np.zeros(0)})
-        rates, shapes = starting_rates([], 0, settings), starting_shapes(sizes, settings)
-        return RecordModel(pairs, NOTHING_TO_COMPARE, network, seeds, rejected, [], rates, shapes)
+        rates, shapes = starting_rates(fields, len(network), settings), starting_shapes(sizes, settings)
+        shortfall = None if fields else NOTHING_TO_COMPARE
+        return RecordModel(pairs, shortfall, network, seeds, rejected, fields, rates, shapes)
 
     fit = Fit(fields, sizes, seeds, rejected, settings)
     fit.learn()

@@ -111,6 +111,12 @@ def scratch(comparisons: Comparisons) -> Nearby:
     )
 
 
+@numba.njit(inline="always")
+def _slots(pairs: Comparisons, record: int) -> range:
+    """Unsigned, which spares numba its check for negative indices."""
+    return range(np.uint64(pairs.start[record]), np.uint64(pairs.start[record + 1]))
+
+
 @inlined
 def _pool(seen: int) -> int:
     return (seen > 1) + (seen > 2) + (seen > 4) + (seen > 8)
@@ -121,36 +127,35 @@ def _look(record: int, skipped: int, pairs: Comparisons, rates: Rates, state: Pa
     """Pool the record's comparisons by person, leaving out one record, and return the number of people."""
     level, surprise, echo, seen, echoes = pairs.level, pairs.surprise, rates.echo, near.seen, near.echoes
     count, fields = 0, level.shape[1]
-    for slot in range(pairs.start[record], pairs.start[record + 1]):
-        other = pairs.other[slot]
+    for slot in _slots(pairs, record):
+        other = np.uint32(pairs.other[slot])
         if other == skipped:
             continue
-        row = near.place[state.person[other]]
-        if row < 0:
-            row = near.place[state.person[other]] = count
-            near.person[row], near.member[row], near.barred[row] = state.person[other], -1, False
-            near.compared[row] = near.across[row] = 0
+        label = np.uint32(state.person[other])
+        if near.place[label] < 0:
+            near.place[label] = count
+            near.person[count], near.member[count], near.barred[count] = label, -1, False
+            near.compared[count] = near.across[count] = 0
             for f in range(fields):
-                near.alike[row, f] = 0
-                seen[row, f] = echoes[row, f, SAME] = echoes[row, f, CLOSE] = echoes[row, f, DISTANT] = 0
+                near.alike[count, f] = 0
+                seen[count, f] = echoes[count, f, SAME] = echoes[count, f, CLOSE] = echoes[count, f, DISTANT] = 0
             count += 1
+        row, across = np.uint32(near.place[label]), pairs.across[slot]
         near.compared[row] += 1
         near.barred[row] |= pairs.rejected[slot]
-        across = pairs.across[slot]
         near.across[row] |= across
         if not across:
             near.member[row] = other
-        for f in range(fields):
-            found = level[slot, f]
-            if found != MISSING:
-                seen[row, f] += 1
-                near.alike[row, f] += found < UNLIKE
-                same = echo[across, f, found, SAME] * surprise[slot, f]
-                if rates.is_constant[f]:
-                    same = np.log(np.float32(_mixed(rates.fresh[across, f, 0, SAME], same)))
-                echoes[row, f, SAME] += same
-                echoes[row, f, CLOSE] += echo[INSIDE, f, found, CLOSE] * surprise[slot, f]
-                echoes[row, f, DISTANT] += echo[INSIDE, f, found, DISTANT] * surprise[slot, f]
+        for f in range(fields):  # a missing value has no echo, so it needs no branch, which would be guessed wrongly
+            found, value = level[slot, f], surprise[slot, f]
+            seen[row, f] += found != MISSING
+            near.alike[row, f] += found < UNLIKE
+            same = echo[across, f, found, SAME] * value
+            if rates.is_constant[f] and found != MISSING:
+                same = np.log(np.float32(_mixed(rates.fresh[across, f, 0, SAME], same)))
+            echoes[row, f, SAME] += same
+            echoes[row, f, CLOSE] += echo[INSIDE, f, found, CLOSE] * value
+            echoes[row, f, DISTANT] += echo[INSIDE, f, found, DISTANT] * value
     for row in range(count):
         near.place[near.person[row]] = -1
         _pooled_ratios(row, rates, near)
@@ -282,7 +287,7 @@ def move_records(
             total, best = total + odds[row], max(best, odds[row])
             near.place[near.person[row]] = row
         outcome.doubt[record] = 1 - best / total
-        for slot in range(pairs.start[record], pairs.start[record + 1]):
+        for slot in _slots(pairs, record):
             row = near.place[person[pairs.other[slot]]]
             outcome.together[slot] = near.person[row] == home if state.pinned[record] else odds[row] / total
             outcome.appeal[slot] = min(odds[row], 1e30)
@@ -347,7 +352,7 @@ def weigh_records(records: np.ndarray, model: Model, odds: np.ndarray, prior: np
         _weigh(count, -1, rates, near)
         for row in range(count):
             near.place[near.person[row]] = row
-        for slot in range(pairs.start[record], pairs.start[record + 1]):
+        for slot in _slots(pairs, record):
             label = state.person[pairs.other[slot]]
             odds[slot] = near.odds[near.place[label]]
             prior[slot] = _join_prior(shapes, state.shape, label, state.network[record])
@@ -445,7 +450,7 @@ def _count_echoes(records: np.ndarray, model: Model, counts: tuple, weight: np.n
             for kind in (CLOSE, DISTANT):
                 weight[row, kind] = teaches * share * rates.kin[kind] * near.ratio[row, kind] / rates.people
                 kin[kind] += weight[row, kind]
-        for slot in range(pairs.start[record], pairs.start[record + 1]):
+        for slot in _slots(pairs, record):
             row = near.place[state.person[pairs.other[slot]]]
             for kind in range(CLASSES):
                 if weight[row, kind] > 1e-5:
@@ -486,13 +491,11 @@ def _count_slot(
 def set_surprises(pairs: Comparisons, of_equal: np.ndarray, of_level: np.ndarray) -> None:
     """Put in the surprises that depend on the partition: by record and field, or by field and level, where not 0."""
     for record in range(len(pairs.start) - 1):
-        for slot in range(pairs.start[record], pairs.start[record + 1]):
+        for slot in _slots(pairs, record):
             for f in range(pairs.level.shape[1]):
                 level = pairs.level[slot, f]
-                if of_level[f, level]:
-                    pairs.surprise[slot, f] = of_level[f, level]
-                elif level == EQUAL:
-                    pairs.surprise[slot, f] = of_equal[record, f]
+                kept = of_equal[record, f] if level == EQUAL else pairs.surprise[slot, f]
+                pairs.surprise[slot, f] = of_level[f, level] if of_level[f, level] else kept
 
 
 @numba.njit(cache=True, nogil=True)

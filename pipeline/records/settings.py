@@ -28,6 +28,7 @@ class RecordSettings:
     start_namesakes: float = 0.2  # likewise, so that a name alone starts no link
     prior_records: float = 20  # the starting rates weigh as so many records, so one false pair cannot teach itself
     learning_records: int = 12_000  # records that an E-step looks at: enough for rates good to a percent
+    rough_pairs: int = 100_000  # but only so many of their pairs, until the last steps
     fewest_alone: float = 0.005  # the share of people presumed to have one record, even if none is seen
 
     # What keeps "one person" from drifting to mean "one household" or "one name", in tables with few true pairs.
@@ -43,6 +44,7 @@ class RecordSettings:
     burn_in: int = 7  # sweeps after a restart: a large person comes together in several rounds of merges
     samples: int = 5  # for each chain; they average probabilities and not draws, so few will do
     settled: float = 0.002  # a record with less doubt than this sits most sweeps out
+    stirred: float = 0.04  # but for this share, drawn anew each time, in case their rivals have moved
     least_bearing: float = 0.002  # a pair whose odds of any tie are lower is set aside
     swap_odds: float = 0.01  # two records try trading places if the rival person fits at least this well
 

@@ -6,6 +6,8 @@ from collections.abc import Callable
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 from anyascii import anyascii
 
 # What exports and clerks write in place of a blank.
@@ -30,8 +32,6 @@ def each(cells: pd.Series, clean: Callable[[str], str]) -> pd.Series:
 def without_blanks(cells: pd.Series, keep_names: bool = False) -> pd.Series:
     """Trimmed, with "" for every spelling of a blank. `keep_names` spares the people called Nan or Null."""
     cells = cells.astype("str").fillna("").str.strip().reset_index(drop=True)
-    if cells.str.contains(r"\d|^$").all():
-        return cells
     lower = cells.str.lower()
     blank = lower.str.fullmatch(f"(?:{NO_VALUE})")
     if keep_names and (doubtful := lower.isin(ALSO_NAMES)).any():
@@ -78,10 +78,11 @@ def share(cells: pd.Series, pattern: str) -> float:
 
 def joined(pieces: list[pd.Series], separator: str = " ") -> pd.Series:
     """Row by row, leaving out the blanks."""
-    whole = pieces[0]
-    for piece in pieces[1:]:
-        whole = whole.mask((whole != "") & (piece != ""), whole + separator) + piece
-    return whole
+    whole = pa.array(pieces[0], pa.large_string())
+    for piece in (pa.array(each, pa.large_string()) for each in pieces[1:]):
+        between = pc.if_else(pc.and_(pc.not_equal(whole, ""), pc.not_equal(piece, "")), separator, "")
+        whole = pc.binary_join_element_wise(whole, piece, between.cast(pa.large_string()))
+    return pd.Series(whole, pieces[0].index, "str")
 
 
 def without_defaults(text: pd.Series) -> pd.Series:

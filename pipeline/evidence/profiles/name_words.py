@@ -24,10 +24,15 @@ DOTTED = re.compile(r"\b(?:ph\.d|[bm]\.sc|b\.eng|sig\.ra|dott\.ssa)\b")
 DEGREE = re.compile(r"(\w\w \S*\w\w)(?:,? (?:M\.?D|[BM]\.A|D\.D\.S)|, [SM]\.[A-Z][a-z]{1,3})\.?$")
 # The initials of "Lee AB", which only their capitals tell from a short name.
 INITIALS = re.compile(r"\b[A-Z]{2,3}\b(?!')")
+# Most names have no initials, marks or titles, and need none of the steps for those.
+PLAIN = re.compile(r"[A-Za-z][a-z]*(?: [A-Za-z][a-z]*)*|[A-Z]{4,}(?: [A-Z]{4,})*")
+UNUSUAL = HONORIFICS | DOUBTFUL_HONORIFICS | SUFFIXES
 
 
 def name_words(name: str) -> list[str]:
     """A comma counts as a word, and a hyphen holds two words together."""
+    if (plain := PLAIN.fullmatch(name) and name.lower().split()) and UNUSUAL.isdisjoint(plain):
+        return plain
     is_latin = name.isascii() or max(name) < "\u0250"
     name = DEGREE.sub(r"\1", name if name.isascii() else in_ascii(name))
     if is_latin and not (name.istitle() or name.isupper() or name.islower()):

@@ -116,7 +116,8 @@ def _tidy(name: str) -> str:
 
 
 def _length(parts: pd.DataFrame) -> pd.Series:
-    return whole_name(parts).str.count(r"\S+")
+    text = whole_name(parts)
+    return text.str.count(" ") + (text != "")
 
 
 def _without_monsieur(cells: pd.Series) -> pd.Series:
@@ -240,11 +241,13 @@ def _digraphs(columns: list[pd.Series]) -> dict[str, str]:
 def _finished(
     parts: pd.DataFrame, written: pd.Series, usage: Usage, digraphs: dict[str, str]
 ) -> tuple[pd.DataFrame, pd.Series]:
-    parts = parts.mask(whole_name(parts).isin(UNNAMED), "", axis=0)
     if digraphs:
         parts = parts.apply(each, clean=lambda name: " ".join([digraphs.get(word, word) for word in name.split()]))
     text = whole_name(parts)
-    foreign = ~written.str.isascii() & (text != "")
+    if (unnamed := text.isin(UNNAMED)).any():
+        parts, text = parts.mask(unnamed, "", axis=0), text.mask(unnamed, "")
+    if not (foreign := ~written.str.isascii() & (text != "")).any():
+        return parts, text
 
     def respell(both: str) -> str:
         cleaned, _, name = both.partition("|")

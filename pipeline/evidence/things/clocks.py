@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 import numpy as np
-from scipy.stats import poisson
+from scipy.special import pdtrc
 
 from linkctl.pipeline.evidence.things.scales import Scale
 from linkctl.pipeline.evidence.things.settings import THINGS
@@ -33,4 +33,5 @@ def clock_lag(uses: Uses, pairs: np.ndarray) -> int:
     votes = np.array([len(np.unique(pair[second[np.isin(keys[second] - lag, first)]])) for lag in LAGS])
     # The best lag must stand out from the usual one, and from none at all.
     usual = max(votes.mean(), votes[LAGS == 0][0], 0.1)
-    return int(LAGS[votes.argmax()] * SLOT) if poisson.sf(votes.max() - 1, usual) < THINGS.lag_chance else 0
+    by_chance = pdtrc(votes.max() - 1, usual) if votes.max() else 1  # Poisson's tail
+    return int(LAGS[votes.argmax()] * SLOT) if by_chance < THINGS.lag_chance else 0
