@@ -87,8 +87,11 @@ def _table(store: Store, index: Index, records: pd.Index, matches: list[Match]) 
     found = lookup.accounts(ref for ref in refs.values() if ref.network in lookup.networks)
     names = {account.ref: account.ref.name for account in found}
     identities, rows = _identities(store, list(names)), []
+    firsts: dict[tuple[int, int], AccountRef] = {}
     for match in (match for match in matches if refs[match.account] in names):
         ref, reasons = refs[match.account], [f"{words} ({weight:+.1f})" for words, weight in match.reasons.items()]
+        first = firsts.setdefault((match.record, match.rank), ref)
+        reasons = reasons or ([] if first is ref else [f"one person with {first}"])
         probability = float(np.round(match.probability, 6))
         would_link = match.rank == 1 and probability >= loaded.options.threshold
         described = names[ref], identities.get(ref), probability, would_link

@@ -113,6 +113,9 @@ class ProfileIndex:
                 prior = prior * np.where(self.model.shape[person, network], 1, available)
         odds = compared.weighed.odds[first] * prior
         probability = odds / (1 + np.bincount(record, odds)[record])
+        probability *= (
+            compared.weighed.odds[first] > 1
+        )  # among a few people, even those with nothing in common get some
         if self.labels:
             is_equal = np.bincount(place, self._is_equal(compared, self.labels), len(keys)) > 0
             probability *= np.where(is_equal, 1, SETTINGS.unconfirmed_label)

@@ -74,6 +74,7 @@ class LoadedColumns:
             if not places and title != ids:
                 left_out[title] = self._why_unused(title)
         columns = [self.readers[column].read(fields) for column, fields in assigned.items()]
+        columns = [each for each in columns if any((text != "").any() for text in (each.text, *each.parts.values()))]
         return [exact_key(each) if self.key and each.title == self.key.title else each for each in columns], left_out
 
     @property
@@ -185,7 +186,10 @@ class _Reader:
         elif self.role is Role.STREET:
             values = self._address(list(fields))
         else:
-            values = self._plain(*next(iter(fields.items())))
+            (first, model), *others = fields.items()
+            for other, _ in others:  # such as a phone and a mobile number, where the networks have one column for both
+                first.cells = first.cells.mask(first.cells == "", other.cells)
+            values = self._plain(first, model)
         return replace(
             self.column, text=values.text, numbers=values.numbers, parts=values.parts or {}, original=values.original
         )

@@ -23,6 +23,7 @@ from linkctl.pipeline.records.newcomers import Given
 from linkctl.pipeline.settings import SETTINGS
 from linkctl.pipeline.threads import blocks_of
 
+NOTHING_SHARED = "it is blank, or the loaded networks have nothing of its kind"
 UNTRAINED = (
     "Too few accounts are linked to learn how far neighbours and things can be trusted, so they only rank. "
     "Add known pairs with `linkctl ingest --seeds FILE`, and run `linkctl link`."
@@ -60,12 +61,12 @@ class Finder:
         return People(self.loaded.person)
 
     def find(self, records: Records, top: int = 5, progress: Progress = SILENT) -> list[Match]:
-        """Each record's likeliest people, in order."""
+        """Each record's likeliest people, in order, and each person's best-matching account first."""
         given, left_out = self._given(records)
         asked = questions(self.loaded, records, given)
         if not given and not asked:
             causes = [f"{title} is left out, since {why}" for title, why in left_out.items()]
-            raise InputError(f"Nothing that was given can be compared{': ' * bool(causes)}{'; '.join(causes)}.")
+            raise InputError(f"Nothing that was given can be compared: {'; '.join(causes) or NOTHING_SHARED}.")
         for title, why in left_out.items():
             progress.warn(f"Left out {title}: {why}")
         trained = [question for question in asked if self._ranker(question).is_trained]
@@ -166,7 +167,8 @@ class Finder:
         row, account = people.accounts(keys[kept] & 0xFFFFFFFF)
         record, probability = keys[kept][row] >> 32, np.where(is_trained, probability[kept][row], np.nan)
         reasons = _reasons(pair_keys(record, account), compared, ranked)
-        return list(zip(record, rank[kept][row] + 1, account, probability, reasons, strict=True))
+        rows = zip(record, rank[kept][row] + 1, account, probability, reasons, strict=True)
+        return sorted(rows, key=lambda each: (*each[:2], -sum(each[-1].values())))
 
 
 @dataclass(frozen=True, eq=False)

@@ -30,7 +30,7 @@ def names(values: np.ndarray) -> Likeness:
     """One part of a person's name."""
     size, joined = _lengths(values), _codes(values, lambda text: text.replace(" ", ""))
     nicknames, of_one_name = _nicknames(values)
-    has_words = np.array([" " in text for text in values])
+    has_words = np.array([" " in text for text in values], bool)
 
     def level(u: np.ndarray, v: np.ndarray) -> np.ndarray:
         x, y, short = values[u], values[v], np.minimum(size[u], size[v])
@@ -56,7 +56,7 @@ def names(values: np.ndarray) -> Likeness:
 
 def phrases(values: np.ndarray) -> Likeness:
     """Handles, streets, places and the names of organisations."""
-    size, has_words = _lengths(values), np.array([" " in text for text in values])
+    size, has_words = _lengths(values), np.array([" " in text for text in values], bool)
     joined = _codes(values, lambda text: "".join(filter(str.isalnum, text)))
     ordered = _codes(values, lambda text: " ".join(sorted(text.split())))
     digits = _codes(values, lambda text: "".join(filter(str.isdigit, text)) or None)

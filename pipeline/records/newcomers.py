@@ -8,7 +8,8 @@ import numpy as np
 import pandas as pd
 import scipy.sparse as sp
 
-from linkctl.pipeline.evidence.profiles.column import Column
+from linkctl.pipeline.evidence.profiles.column import Column, Kind
+from linkctl.pipeline.evidence.profiles.reading import IDENTIFYING
 from linkctl.pipeline.records import sampler
 from linkctl.pipeline.records.fields import (
     EDGES,
@@ -29,6 +30,7 @@ from linkctl.pipeline.records.fields import (
 from linkctl.pipeline.records.learning import pair_weights
 from linkctl.pipeline.records.model import RecordModel
 from linkctl.pipeline.records.reading import copied_words, name_codes, own_name, without_copies, words_of
+from linkctl.pipeline.records.settings import RECORDS
 
 # By a field's title and part, a row for each newcomer: its text, its set or its unit vector.
 Given = dict[tuple[str, str], Any]
@@ -60,6 +62,7 @@ class OpenModel:
         # With those that too few records have to be weighed, but that another field looks at.
         helpers = [getattr(field, name, None) for field in model.fields for name in ("opposite", "street")]
         self.fields: list[Field] = list(dict.fromkeys([*model.fields, *filter(None, helpers)]))
+        personal = {column.title for column in columns if column.kind in (Kind.PERSON, *IDENTIFYING)}
         echo, fresh = model.rates.echo.copy(), model.rates.fresh.copy()
         for position, field in enumerate(model.fields):
             if np.ptp(model.network[field.filled]) == 0:  # no pair across networks has taught it anything
@@ -67,6 +70,8 @@ class OpenModel:
                 fresh[sampler.ACROSS, position] = fresh[sampler.INSIDE, position]
             if isinstance(field, ValueField):
                 field.recount(person, for_newcomer=True)
+                if field.title in personal and not isinstance(field, SpellingField):
+                    field.equal_chance *= min(field.count / RECORDS.least_population, 1)
             elif isinstance(field, SetField):
                 field.rarity = np.log(field.filled.sum() / np.maximum(field.holders, 1))
         self.rates = model.rates._replace(echo=echo, fresh=fresh)

@@ -18,6 +18,7 @@ class RecordSettings:
 
     # Frequencies.
     random_pairs: int = 40_000  # measure the chance of each level; rarer levels are counted among the candidates
+    least_population: int = 100  # to a newcomer, a name or number in a smaller table is as rare as among so many
 
     # Where EM starts, and what it falls back on when there are few matches to learn from.
     start_fresh: float = 0.15  # the share of a person's values that owe nothing to their other records

@@ -42,6 +42,7 @@ def crm_alone(world):
         MEMBER,
         {"name": "Ada Quillfeather", "email": "ADA.Q@example.org"},
         {"Vorname": "Ada", "Nachname": "Quilfeather", "Geburtsdatum": "4 March 1980"},
+        {"name": "Ada Quillfeather", "phone": "", "cell": "2125550142"},
         {"full name": "Quillfeather Ada", "telephone": "212.555.0142"},
         {"surname": "Quillfeather", "given name": "A.", "date of birth": "03/04/1980", "postcode": 10115},
         {"name": "Ada Quillfeather", "address": "12 Harbour Rd, 10115", "email": None},
@@ -105,6 +106,18 @@ def test_an_unknown_title_is_refused_unless_it_is_ignored(both):
         ask(both, gender="f")
     with pytest.raises(InputError, match="no network named 'web'"):
         ask(both, ADA, network="web")
+
+
+def test_a_tiny_table_and_a_blank_record():
+    emails = ["ada@example.org", "bob@example.org", "cy@example.org"]
+    finder = finder_of(
+        {"crm": pd.DataFrame({"id": [*"123"], "name": ["Ada Lane", "Bob Stone", "Cy Young"], "email": emails})}
+    )
+    found = ask(finder, name="Ada Lane", email=emails[0])
+    assert found["account"].tolist() == ["crm:1"] and sure(found)
+    assert ask(finder, pd.DataFrame({"name": ["N/A", "Dee Marsh"], "email": ["", "dee@example.org"]})).empty
+    with pytest.raises(InputError, match="it is blank"):
+        ask(finder, name="N/A", email="")
 
 
 def test_a_column_of_only_one_network_counts(world):
