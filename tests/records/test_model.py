@@ -145,3 +145,10 @@ def test_a_stray_record_joins_no_two_people():
 def test_a_rejection_breaks_a_chain_of_seeds():
     found = group(None, 0.9, np.zeros(3, int), [True], np.array([[0, 1], [1, 2]]), np.array([[2, 0]]))
     assert found.tolist() == [0, 0, 1]
+
+
+def test_the_holders_of_one_common_thing_are_not_one_person():
+    devices = np.random.default_rng(0).integers(2000, size=(480, 5))
+    things = pd.DataFrame({"account": np.arange(480).repeat(5), "kind": "device", "thing": devices.ravel().astype(str)})
+    strangers = replace(network("a", pd.DataFrame(index=range(480))), things=things)
+    assert (fit_records([strangers], [], NONE, NONE).pairs["probability"] < 0.9).all()
