@@ -1,4 +1,4 @@
-"""Run blocks of work on a Ray cluster. Ray repeats the blocks of a worker that dies."""
+"""Run the parts of a step on a Ray cluster. Ray repeats the part of a worker that dies."""
 
 import logging
 import os
@@ -10,6 +10,7 @@ from typing import Any, TypeVar
 from threadpoolctl import threadpool_limits
 
 from linkctl.model.errors import InputError, LinkctlError
+from linkctl.pipeline.threads import use_threads
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -19,21 +20,31 @@ FROM_OUTSIDE = " That form of address works only on one of the cluster's nodes. 
 _connecting = threading.Lock()
 
 
-def on_cluster(address: str, work: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
+def on_cluster(
+    address: str, work: Callable[[Item, Any], tuple[Result, Any]], parts: Iterable[Item], memories: list[Any]
+) -> Iterator[Result]:
+    """Each memory stays on the node that made it, and `memories` holds only references."""
     ray = _connected(address)
     try:
-        # The arrays that `work` refers to travel to each node once, not once for each block.
-        shared, remote = ray.put(work), ray.remote(_run_block).options(max_retries=RETRIES)
-        pending = deque(remote.remote(shared, item) for item in items)
+        # The arrays that `work` refers to travel to each node once, not once for each part.
+        shared, remote = ray.put(work), ray.remote(_run_part).options(max_retries=RETRIES, num_returns=2)
+        # Enough are under way to keep the workers busy, and no more, as each takes memory.
+        ahead, pending = 2 * max(int(ray.cluster_resources().get("CPU", 1)), 1), deque[Any]()
+        for number, part in enumerate(parts):
+            result, memories[number] = remote.remote(shared, part, memories[number], len(memories) > 1)
+            pending.append(result)
+            if len(pending) >= ahead:
+                yield ray.get(pending.popleft())
         while pending:
             yield ray.get(pending.popleft())
     except (ray.exceptions.RayError, ConnectionError) as error:
         raise LinkctlError(f"The Ray cluster at {address} failed: {_last_line(error)}") from error
 
 
-def _run_block(work: Callable[[Item], Result], item: Item) -> Result:
+def _run_part(work: Callable[[Item, Any], Result], part: Item, memory: Any, is_one_of_several: bool) -> Result:
+    use_threads(1 if is_one_of_several else None)
     with threadpool_limits(1, "blas"):
-        return work(item)
+        return work(part, memory)
 
 
 def _connected(address: str) -> Any:

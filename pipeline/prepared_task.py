@@ -10,6 +10,7 @@ import scipy.sparse as sp
 from linkctl.model.matching import Task, no_pairs
 from linkctl.model.network import Network
 from linkctl.model.options import UiutdcOptions
+from linkctl.pipeline.blocking.cutting import Cut
 from linkctl.pipeline.decision.assignment import links_above, matrix_pairs, one_to_one, open_pairs
 from linkctl.pipeline.evidence.graph import PreparedGraph, prepare_graphs
 from linkctl.pipeline.evidence.profiles.column import Column
@@ -32,6 +33,7 @@ class PreparedTask(Task):
     guessed: np.ndarray = field(default_factory=no_pairs, kw_only=True)
     is_taught_by_records: bool = field(default=False, kw_only=True)  # most training pairs are the record model's
     has_own_evidence: bool = field(default=False, kw_only=True)  # the user's, which may know any account
+    cut: Cut | None = field(default=None, kw_only=True)  # None where it is worked on in one piece
 
     @property
     def columns(self) -> list[Column]:
@@ -80,11 +82,17 @@ def prepare_task(task: Task, options: UiutdcOptions) -> PreparedTask:
     return replace(taught, is_taught_by_records=len(taught.training_pairs) > 2 * len(prepared.training_pairs))
 
 
+def edge_table(network: Network, names: np.ndarray) -> pd.DataFrame:
+    """Its edges with all that they carry, and each account under its entry in `names`."""
+    edges = pd.DataFrame({"source": names[network.source], "target": names[network.target]}, copy=False)
+    return edges.assign(**{name: v for name in ("weight", "type") if (v := getattr(network, name)) is not None})
+
+
 def _pooled(network: Network, first: np.ndarray) -> Network:
     """Each account's edges and things go to the account that stands for it."""
     if (first == np.arange(network.size)).all():
         return network
-    edges = pd.DataFrame({"source": first[network.source], "target": first[network.target]})
-    edges = edges.assign(**{name: v for name in ("weight", "type") if (v := getattr(network, name)) is not None})
-    pooled = Network.from_positions(network.name, network.ids, edges, network.profiles, network.undirected)
+    pooled = Network.from_positions(
+        network.name, network.ids, edge_table(network, first), network.profiles, network.undirected
+    )
     return replace(pooled, things=network.things_of(first))

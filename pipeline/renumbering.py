@@ -8,6 +8,7 @@ import pandas as pd
 from linkctl.model.matching import Scores, Task
 from linkctl.model.network import Network
 from linkctl.pipeline.blocking.plans import Blocking
+from linkctl.pipeline.decision.assignment import pair_keys
 
 
 class Renumbering:
@@ -20,15 +21,21 @@ class Renumbering:
     def of_orders(cls, orders: list[np.ndarray]) -> tuple["Renumbering", "Renumbering"]:
         """The one that puts each network's accounts in this order, and the one that undoes it."""
         sizes = [len(order) for order in orders]
-        return cls([np.argsort(order).astype(np.int32) for order in orders], sizes), cls(orders, sizes)
+        return cls([_inverse(order) for order in orders], sizes), cls(orders, sizes)
 
     def pairs(self, old: np.ndarray) -> np.ndarray:
         new = np.stack([self.places[side][old[:, side]] for side in (0, 1)], axis=1)
         return new[(new >= 0).all(axis=1)]
 
     def table(self, old: pd.DataFrame) -> pd.DataFrame:
-        new = old.assign(a=self.places[0][old["a"]], b=self.places[1][old["b"]])
-        return new[(new["a"] >= 0) & (new["b"] >= 0)].sort_values("a", kind="stable", ignore_index=True)
+        """Sorted by a and b."""
+        keys = pair_keys(self.places[0][old["a"]], self.places[1][old["b"]])  # negative if an account is gone
+        order = np.argsort(keys)[np.count_nonzero(keys < 0) :]
+        keys = keys[order]
+        columns = {"a": keys >> 32, "b": np.bitwise_and(keys, 2**32 - 1, out=keys)}
+        return pd.DataFrame(
+            {name: columns[name] if name in columns else old[name].to_numpy()[order] for name in old}, copy=False
+        )
 
     def by_account(self, old: tuple[np.ndarray, np.ndarray]) -> tuple[np.ndarray, np.ndarray]:
         """Move values whose last axis is the accounts. A new account gets 0."""
@@ -77,3 +84,9 @@ class Renumbering:
         new = np.zeros((*old.shape[:-1], self.sizes[side]), old.dtype)
         new[..., place[place >= 0]] = old[..., place >= 0]
         return new
+
+
+def _inverse(order: np.ndarray) -> np.ndarray:
+    place = np.empty(len(order), np.int32)
+    place[order] = np.arange(len(order))
+    return place

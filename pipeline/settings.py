@@ -31,6 +31,22 @@ class Settings:
     # The learned score needs no protection from weak pairs, so its communities need only share a few matches.
     community_similarity: float = 0.01
 
+    # Large networks
+
+    # A part owns about this many accounts of a. Larger parts have less border, and take more memory.
+    part_accounts: int = 40_000
+    # Parts are halved in number until an account lies within two hops of at most this many, on average.
+    most_reach: float = 6
+    # From this belief on, a match on a part's border brings in the neighbours of its account of b.
+    border_belief: float = 0.1
+    # Less likely pairs stay with their part until the final ranking.
+    least_reported: float = 0.005
+    # Pairs in this range of probability are scored at every step, since the scorer keeps changing. Keeping their
+    # scores too costs about .004 of hits@1.
+    open_chance: tuple[float, float] = (0.003, 0.99)
+    # A single fold has never seen its hidden seeds, so it counts for less than the run that knows them all.
+    single_fold_weight: float = 0.2
+
     # Describing
 
     # From this belief on, a pair counts as matched when communities and kinds of edge are compared.

@@ -8,6 +8,8 @@ import numpy as np
 
 from linkctl.model.matching import Louvain, Task
 from linkctl.pipeline.blocking.communities import nested_cuts
+from linkctl.pipeline.evidence.graph import edges_only
+from linkctl.pipeline.threads import apart
 
 FIRST_COMMUNITY_COUNT = 24
 
@@ -56,7 +58,10 @@ def by_falling_degree(task: Task, rounds: int) -> list[Blocking]:
 def by_community(task: Task, louvain: Louvain, rounds: int, last_count: int, epsilon: float) -> list[Blocking]:
     """UIUTDC: the number of communities falls each round, so a pair that one cut separates meets in a later one."""
     counts = [round(count) for count in np.geomspace(last_count, FIRST_COMMUNITY_COUNT, rounds)[::-1]]
-    a_cuts, b_cuts = (nested_cuts(network, louvain, counts) for network in (task.a, task.b))
+    # Louvain may need the database, so it runs here, and only if it is needed.
+    levels = [louvain(each) if max(counts) > 1 and len(each.source) else np.zeros(0) for each in (task.a, task.b)]
+    jobs = zip(map(edges_only, (task.a, task.b)), levels, strict=True)
+    a_cuts, b_cuts = apart(lambda job: nested_cuts(job[0], lambda _: job[1], counts), jobs)
 
     def similar(blocking: Blocking, matched: np.ndarray) -> np.ndarray:
         return (community_similarity(blocking, matched) > epsilon) | (blocking.communities == 1)

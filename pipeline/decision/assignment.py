@@ -37,13 +37,15 @@ def scored_pairs(a: np.ndarray, b: np.ndarray, score: np.ndarray) -> pd.DataFram
 
 
 def matrix_pairs(matrix: sp.sparray, least: float = 0) -> pd.DataFrame:
-    entries = matrix.tocoo()
-    kept = entries.data >= least
+    entries = matrix.tocoo(copy=False)
+    kept = entries.data >= least if least else slice(None)
     return scored_pairs(entries.row[kept], entries.col[kept], entries.data[kept])
 
 
-def pairs_matrix(pairs: pd.DataFrame, shape: tuple[int, int]) -> sp.csr_array:
-    return sp.csr_array((pairs["score"].to_numpy(), (pairs["a"].to_numpy(), pairs["b"].to_numpy())), shape)
+def pairs_matrix(pairs: pd.DataFrame, shape: tuple[int, int], least: float = 0) -> sp.csr_array:
+    a, b, score = pair_arrays(pairs)
+    kept = score >= least
+    return sp.csr_array((score.astype(np.float32)[kept], (a.astype(np.int32)[kept], b.astype(np.int32)[kept])), shape)
 
 
 def sorted_pairs(pairs: pd.DataFrame) -> pd.DataFrame:
@@ -63,6 +65,18 @@ def open_pairs(pairs: pd.DataFrame, task: Task, several: Sequence[bool] = (False
         if not allowed:
             closed |= pairs[side].isin(accounts).to_numpy()
     return pairs[~closed] if closed.any() else pairs
+
+
+def open_candidates(
+    proposed: Sequence[tuple[np.ndarray, np.ndarray]], free: Sequence[np.ndarray], rejected: sp.csr_array
+) -> tuple[np.ndarray, np.ndarray]:
+    """The proposed pairs of free accounts: sorted, once each, and without the rejected."""
+    keys = distinct_keys([pair_keys(i, j) for i, j in proposed])
+    if rejected.nnz:
+        keys = keys[~among(keys, pair_keys(*rejected.nonzero()))]
+    i, j = (keys >> 32).astype(np.int32), keys.astype(np.int32)
+    is_open = free[0].take(i) & free[1].take(j)
+    return i[is_open], j[is_open]
 
 
 def one_to_one(pairs: pd.DataFrame) -> np.ndarray:

@@ -11,13 +11,16 @@ def places(owner: np.ndarray, score: np.ndarray, other: np.ndarray) -> tuple[np.
     """For each pair, from 0: its place when ties go to the smaller `other`, and how many pairs score higher."""
     order, place, beaten_by = (np.empty(len(owner), np.int32) for _ in range(3))
     start = np.r_[0, np.bincount(owner).cumsum()]
-    _rank(*map(_fixed, (owner, score, other), (np.int64, np.float64, np.int64)), start, order, place, beaten_by)
+    is_narrow = owner.itemsize == other.itemsize == 4 and score.dtype == np.float32
+    kinds = (np.int32, np.float32, np.int32) if is_narrow else (np.int64, np.float64, np.int64)
+    owner, score, other = map(_fixed, (owner, score, other), kinds)
+    _rank(owner, score, other, start, order, place, beaten_by)
     return place, beaten_by
 
 
 def _fixed(values: np.ndarray, kind: type) -> np.ndarray:
-    """Always one type of array, so that the loop is compiled once."""
-    view = np.ascontiguousarray(values, kind).view()
+    """The loop is compiled anew for each type of array, so there are only two."""
+    view: np.ndarray = np.ascontiguousarray(values, kind).view()
     view.flags.writeable = False
     return view
 

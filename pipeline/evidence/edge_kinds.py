@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
+import scipy.sparse as sp
 
 from linkctl.pipeline.evidence.graph import PreparedGraph
 from linkctl.pipeline.kernels import twin_slots
@@ -17,10 +18,11 @@ class EdgeKinds:
     kept: tuple[np.ndarray, np.ndarray]  # for each network, by kind
 
 
-def learn_edge_kinds(a: PreparedGraph, b: PreparedGraph, matched: np.ndarray) -> EdgeKinds:
+def learn_edge_kinds(a: PreparedGraph, b: PreparedGraph, beliefs: sp.csr_array) -> EdgeKinds:
     shape = tuple(int(graph.edges.kind.max(initial=0)) + 1 for graph in (a, b))
     if shape == (1, 1):
         return EdgeKinds(np.ones(shape, np.float32), (np.ones(1), np.ones(1)))
+    matched = np.stack((beliefs > SETTINGS.matched_belief).nonzero(), axis=1)
     partner = np.full(a.size, -1, np.int32)
     partner[matched[:, 0]] = matched[:, 1]
     twin = twin_slots(a.edges, b.edges, partner)

@@ -1,7 +1,7 @@
 """What the learned similarity works out once about each network."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -9,24 +9,24 @@ import scipy.sparse as sp
 
 from linkctl.model.matching import Task
 from linkctl.model.network import Network
+from linkctl.pipeline import kernels
 from linkctl.pipeline.decision.assignment import pair_keys
-from linkctl.pipeline.kernels import Edges, Sparse, triangles
+from linkctl.pipeline.kernels import IN, MUTUAL, OUT, Edges, Sparse, triangles
 from linkctl.pipeline.settings import SETTINGS
-from linkctl.pipeline.threads import in_parallel
+from linkctl.pipeline.threads import apart
 
-OUT, IN, MUTUAL = 1, 2, 3
 # Rarer kinds of edge share one code, which bounds the table of how two networks' kinds correspond.
 MOST_KINDS = 1500
 
 
 @dataclass(frozen=True, eq=False)
 class PreparedGraph:
+    """It is kept small. What takes most room is worked out when asked for, which on a large network only parts do."""
+
     edges: Edges
     channel_names: list[str]
-    owner: np.ndarray  # per slot: the account whose entry it is
-    smoothing: Sparse
+    modesty: np.ndarray  # per account: how much it says as a neighbour
     returns: np.ndarray  # how much of an account's own code comes back to it in two hops, and in three
-    degree: np.ndarray
     twin: np.ndarray  # per account: the first account with exactly the same neighbours
     capacity: np.ndarray  # per account: its first channel's sum if all its neighbours were matched
     traits: dict[str, np.ndarray]  # per account, centred so that the two networks compare
@@ -35,6 +35,52 @@ class PreparedGraph:
     def size(self) -> int:
         return len(self.degree)
 
+    @property
+    def degree(self) -> np.ndarray:
+        return self.edges.degree
+
+    @property
+    def owner(self) -> np.ndarray:
+        """Per slot: the account whose entry it is."""
+        return _owners(self.edges.start)
+
+    @property
+    def smoothing(self) -> Sparse:
+        return _smoothing(self.edges)
+
+    def channels(self) -> np.ndarray:
+        """Per slot: how much this neighbour counts, under each weighting."""
+        channels = np.empty((len(self.edges.neighbour), len(self.channel_names)), np.float32)
+        kernels.fill_channels(self.edges, self.modesty, 0, self.size, channels)
+        return channels
+
+    def around(self, accounts: np.ndarray) -> np.ndarray:
+        """Which accounts are among these, or next to one."""
+        return around(self.edges.start, self.edges.neighbour, accounts)
+
+    def within(self, accounts: np.ndarray) -> "PreparedGraph":
+        """These accounts, which ascend, and the edges between them. All their numbers stay the whole network's."""
+        whole = self.edges
+        start, neighbour, slots = kernels.submatrix(whole.start, whole.neighbour, accounts, accounts, self.size)
+        slots = slots.astype(np.intp)
+        by_slot = (each.take(slots) if len(each) else each for each in whole[3:])
+        return PreparedGraph(
+            Edges(start, neighbour, whole.degree.take(accounts), *by_slot),
+            self.channel_names,
+            self.modesty.take(accounts),
+            self.returns.take(accounts, axis=1),
+            self.twin.take(accounts),
+            self.capacity.take(accounts),
+            {name: values.take(accounts) for name, values in self.traits.items()},
+        )
+
+
+def around(start: np.ndarray, neighbour: np.ndarray, accounts: np.ndarray) -> np.ndarray:
+    reached = np.zeros(len(start) - 1, bool)
+    reached[accounts] = True
+    kernels.mark_neighbours(start, neighbour, accounts.astype(np.intp), reached)
+    return reached
+
 
 def is_large(graphs: Iterable[PreparedGraph | Network]) -> bool:
     """Whether memory matters enough to give up a little accuracy and some sharing of work."""
@@ -42,13 +88,20 @@ def is_large(graphs: Iterable[PreparedGraph | Network]) -> bool:
 
 
 def as_sparse(matrix: sp.csr_array) -> Sparse:
-    return Sparse(matrix.indptr.astype(np.uint32), matrix.indices.astype(np.uint32), matrix.data.astype(np.float32))
+    return Sparse(
+        matrix.indptr.astype(np.uint32), matrix.indices.astype(np.uint32), matrix.data.astype(np.float32, copy=False)
+    )
+
+
+def edges_only(network: Network) -> Network:
+    """All that a worker needs for work on a network's shape."""
+    return replace(network, ids=pd.RangeIndex(network.size), profiles=pd.DataFrame(), things=None)
 
 
 def prepare_graphs(task: Task) -> tuple[PreparedGraph, PreparedGraph]:
     directed = direction_matters(task)
     weighted = task.a.weight is not None and task.b.weight is not None
-    a, b = in_parallel(lambda network: _prepare(network, directed, weighted), (task.a, task.b))
+    a, b = apart(lambda network: _prepare(network, directed, weighted), map(edges_only, (task.a, task.b)))
     return a, b
 
 
@@ -58,12 +111,20 @@ def direction_matters(task: Task) -> bool:
         return False
     if task.a.type is not None and task.b.type is not None:
         return True
-    directions = [_directions(network) for network in (task.a, task.b)]
-    if all(0.01 < (direction.data == MUTUAL).mean() < 0.99 for direction in directions):
+    (a_mutual, a), (b_mutual, b) = apart(
+        _among_seeds, zip(map(edges_only, (task.a, task.b)), task.seeds.T, strict=True)
+    )
+    if 0.01 < a_mutual < 0.99 and 0.01 < b_mutual < 0.99:
         return True
-    a, b = (direction[seeds][:, seeds] for direction, seeds in zip(directions, task.seeds.T, strict=True))
     same, opposite = ((a == OUT).multiply(b == other).sum() for other in (OUT, IN))
     return bool(abs(same - opposite) > 3 * np.sqrt(same + opposite))
+
+
+def _among_seeds(job: tuple[Network, np.ndarray]) -> tuple[float, sp.csr_array]:
+    """The share of a network's edges that are mutual, and the directions of those between its seeds."""
+    network, seeds = job
+    directions = _directions(network)
+    return float((directions.data == MUTUAL).mean()), directions[seeds][:, seeds].sorted_indices()
 
 
 def _directions(network: Network) -> sp.csr_array:
@@ -74,30 +135,25 @@ def _directions(network: Network) -> sp.csr_array:
 def _prepare(network: Network, directed: bool, weighted: bool) -> PreparedGraph:
     directions = _directions(network)
     start, neighbour = directions.indptr.astype(np.uint32), directions.indices.astype(np.uint32)
-    degree = np.diff(start).astype(np.float32)
-    owner = np.repeat(np.arange(network.size, dtype=np.int32), np.diff(directions.indptr))
-    direction = directions.data if directed else np.full(len(neighbour), MUTUAL, np.int8)
-    closed = triangles(start, neighbour, np.ones_like(degree))
-
-    modesty, rarity = (np.log(2 + degree) ** -0.5)[neighbour], ((1 + degree) ** -0.5)[neighbour]
-    # Neighbours who know each other repeat one piece of evidence.
-    bridging = (1 + closed) ** -0.5
-    channels = {"weighted": modesty, "count": np.ones_like(modesty), "rare": 3 * rarity, "bridges": 2 * bridging}
-    channels["close"] = np.sqrt(closed / np.minimum(degree[owner], degree[neighbour]))
-    if directed:
-        channels |= {"out": modesty * (direction & OUT > 0), "in": modesty * (direction & IN > 0)}
-        channels["mutual"] = modesty * (direction == MUTUAL)
-    if weighted:
-        heaviness = _heaviness(network, owner, neighbour)
-        channels |= {"heavy": modesty * heaviness**2, "light": modesty * (1 - heaviness) ** 2}
-
-    kind = _kinds(network, owner, neighbour, direction, directed)
-    same_kind = pd.factorize(pair_keys(neighbour, kind))[0]
-    fan = np.bincount(same_kind)[same_kind].astype(np.float32)
-    edges = Edges(start, neighbour, np.stack(list(channels.values()), axis=1, dtype=np.float32), kind, fan)
+    direction, twin = directions.data, _twins(directions)
+    del directions
+    degree, owner = np.diff(start).astype(np.float32), _owners(start)
+    closed, modesty = triangles(start, neighbour, np.ones_like(degree)), np.log(2 + degree) ** -0.5
+    heaviness = _heaviness(network, owner, neighbour) if weighted else np.zeros(0, np.float32)
+    if directed or network.type is not None:
+        kind = _kinds(network, owner, neighbour, direction, directed)
+        same_kind = pd.factorize(pair_keys(neighbour, kind))[0]
+        fan = np.bincount(same_kind)[same_kind].astype(np.float32)
+    else:
+        kind, fan = np.zeros(len(neighbour), np.int16), degree[neighbour]
+    edges = Edges(
+        start, neighbour, degree, closed, direction if directed else direction[:0].copy(), heaviness, kind, fan
+    )
 
     def total(values: np.ndarray) -> np.ndarray:
-        return np.bincount(owner, values, network.size).astype(np.float32)
+        sums = np.zeros(network.size, np.float32)
+        sums[degree > 0] = np.add.reduceat(values, start[:-1][degree > 0], dtype=np.float32)
+        return sums
 
     traits = {
         "degree": np.log1p(degree),
@@ -107,21 +163,32 @@ def _prepare(network: Network, directed: bool, weighted: bool) -> PreparedGraph:
     if directed:
         traits["follows"] = np.log1p(total(direction & OUT > 0))
         traits["followers"] = np.log1p(total(direction & IN > 0))
-    smoothing = Sparse(start, neighbour, rarity * (1 + degree[owner]) ** -0.5)
-    round_trips = smoothing.value**2
+    round_trips = _smoothing(edges).value ** 2
     returns = np.stack([total(round_trips), total(round_trips * triangles(start, neighbour, 1 / (1 + degree)))])
     centred = {name: values - values.mean() for name, values in traits.items()}
-    return PreparedGraph(
-        edges, list(channels), owner, smoothing, returns, degree, _twins(directions), total(modesty**2), centred
-    )
+    names = [*kernels.CHANNELS, *kernels.DIRECTED_CHANNELS * directed, *kernels.WEIGHTED_CHANNELS * weighted]
+    return PreparedGraph(edges, names, modesty, returns, twin, total((modesty**2)[neighbour]), centred)
+
+
+def _owners(start: np.ndarray) -> np.ndarray:
+    return np.repeat(np.arange(len(start) - 1, dtype=np.int32), np.diff(start))
+
+
+def _smoothing(edges: Edges) -> Sparse:
+    rarity = (1 + edges.degree) ** -0.5
+    return Sparse(edges.start, edges.neighbour, rarity.take(edges.neighbour) * rarity.repeat(np.diff(edges.start)))
 
 
 def _twins(directions: sp.csr_array) -> np.ndarray:
     """Twins may be each other's neighbours or not. Their neighbours are compared by a sum of random numbers."""
     marks = np.random.default_rng(0).integers(2**63, size=directions.shape[0], dtype=np.uint64)
-    around = (directions > 0).astype(np.uint64) @ marks
-    groups = (np.unique(sums, return_index=True, return_inverse=True) for sums in (around, around + marks))
-    return np.minimum(*(first[group] for _, first, group in groups))
+    beside = (directions > 0).astype(np.uint64) @ marks
+
+    def first_equal(sums: np.ndarray) -> np.ndarray:
+        group = pd.factorize(sums)[0]  # numbered by first appearance
+        return np.flatnonzero(np.diff(np.maximum.accumulate(group), prepend=-1))[group]
+
+    return np.minimum(first_equal(beside), first_equal(beside + marks)).astype(np.int32)
 
 
 def _slots(network: Network, owner: np.ndarray, neighbour: np.ndarray) -> np.ndarray:
@@ -150,4 +217,4 @@ def _kinds(
         np.minimum.at(
             kind, _slots(network, owner, neighbour), np.concatenate([2 * commonness, 2 * commonness + directed])
         )
-    return np.minimum(np.unique(kind, return_inverse=True)[1], MOST_KINDS).astype(np.int32)
+    return np.minimum(np.unique(kind, return_inverse=True)[1], MOST_KINDS).astype(np.int16)

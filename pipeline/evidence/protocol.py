@@ -34,10 +34,15 @@ class Evidence(Protocol):
     priors: Mapping[str, float] = MappingProxyType({})  # by feature: its weight in log odds before training
     # The features on which a pair is also compared with its best rival, and the prior weight of being ahead.
     rival_priors: Mapping[str, float] = MappingProxyType({})
+    # Evidence from edges reads all that it needs from the beliefs, so it can be given those of one part of a network.
     from_edges: bool = False
 
     def given(self, beliefs: "Beliefs") -> "Evidence":
         """This evidence in the light of the pairs believed so far. Each step calls it, before the other methods."""
+        return self
+
+    def within(self, accounts: Pairs) -> "Evidence":
+        """For evidence from edges that holds something for each account: the same for these accounts alone."""
         return self
 
     def propose(self, search: Search) -> list[Pairs]:

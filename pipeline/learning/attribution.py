@@ -9,13 +9,17 @@ from linkctl.pipeline.threads import in_parallel
 ORDINARY_SAMPLE = 4096
 
 
+def ordinary_features(scored: ScoredCandidates) -> np.ndarray:
+    return np.median(scored.features.sample(*scored.accounts, ORDINARY_SAMPLE), axis=1, keepdims=True)
+
+
 class Attribution:
     """Weighs each kind of evidence: the log odds that a pair would lose if it were an ordinary candidate's."""
 
-    def __init__(self, scored: ScoredCandidates) -> None:
+    def __init__(self, scored: ScoredCandidates, ordinary: np.ndarray | None = None) -> None:
         self.features, self.scorer = scored.features, scored.scorer
         self.kinds = np.array([kind for kind, _ in self.features.names])
-        self.ordinary = np.median(self.features.sample(*scored.accounts, ORDINARY_SAMPLE), axis=1, keepdims=True)
+        self.ordinary = ordinary_features(scored) if ordinary is None else ordinary
 
     def weigh(self, pairs: pd.DataFrame) -> pd.DataFrame:
         """A column `evidence_NAME` for each kind. `pairs` is sorted by a."""

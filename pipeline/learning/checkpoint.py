@@ -13,16 +13,18 @@ from linkctl.model.matching import EvidenceLabel, Round, Scores, Task, Validatio
 from linkctl.model.network import Network
 from linkctl.pipeline.learning.scorer import Scorer
 from linkctl.pipeline.methods.context import Context
+from linkctl.pipeline.prepared_task import edge_table
 from linkctl.pipeline.renumbering import Renumbering
 
 # A file of another version is ignored: it holds nothing that a full run cannot make again.
-VERSION = 2
+VERSION = 3
 Marks = tuple[np.ndarray, np.ndarray]
 
 
 @dataclass(frozen=True, eq=False)
 class LearnedState:
-    # a, b, score, the evidence, and `offset`: by how much, in log odds, the full run's score exceeds a single step's
+    # a, b, score, the evidence, and `offset`: by how much, in log odds, the full run's score exceeds a single step's.
+    # Sorted by a and b.
     pairs: pd.DataFrame
     seeds: np.ndarray  # as the scorer saw them: pooled, and with the key's pairs
     scorer: Scorer
@@ -45,19 +47,25 @@ class Checkpoint:
 
     def moved(self, accounts: Marks) -> "Checkpoint":
         """The same in the positions of new networks. Pairs whose account is gone are dropped."""
+        if all(np.array_equal(old[0], new[0]) for old, new in zip(self.accounts, accounts, strict=True)):
+            return self
         places = [pd.Index(new[0]).get_indexer(old[0]) for old, new in zip(self.accounts, accounts, strict=True)]
         return self.renumbered(Renumbering(places, [each.shape[1] for each in accounts]))
 
     def renumbered(self, new: Renumbering) -> "Checkpoint":
-        learned = self.learned
-        return replace(
-            self,
-            accounts=new.by_account(self.accounts),
-            seeds=new.pairs(self.seeds),
-            rejected=new.pairs(self.rejected),
-            scores=new.scores(self.scores),
-            learned=learned and replace(learned, pairs=new.table(learned.pairs), seeds=new.pairs(learned.seeds)),
+        learned, scores = self.learned, new.scores(replace(self.scores, pairs=self.scores.pairs[:0]))
+        if learned:
+            learned = replace(learned, pairs=new.table(learned.pairs), seeds=new.pairs(learned.seeds))
+        pairs = (
+            learned.pairs.drop(columns="offset") if learned and self.is_all_learned else new.table(self.scores.pairs)
         )
+        known = new.pairs(self.seeds), new.pairs(self.rejected)
+        return Checkpoint(new.by_account(self.accounts), *known, replace(scores, pairs=pairs), learned, self.drift)
+
+    @property
+    def is_all_learned(self) -> bool:
+        """Whether nothing has changed the scorer's pairs. One table then serves for both, as it can be very large."""
+        return self.learned is not None and self.learned.pairs.drop(columns="offset").equals(self.scores.pairs)
 
 
 def marks(task: Task) -> Marks:
@@ -70,18 +78,19 @@ def _marks(network: Network, known: Task) -> np.ndarray:
         return pd.util.hash_pandas_object(table, index=False).to_numpy()
 
     ids = pd.util.hash_array(network.ids.to_numpy(object), categorize=False)
-    edges = pd.DataFrame({"source": ids[network.source], "target": ids[network.target]})
-    edges = edges.assign(**{name: v for name in ("weight", "type") if (v := getattr(network, name)) is not None})
-    ends, content = np.concatenate([network.source, network.target]), np.ones(network.size, np.uint64)
-    np.add.at(content, ends, np.tile(hashed(edges), 2))
+    edges, ends = hashed(edge_table(network, ids)), [network.source, network.target]
+    content = np.ones(network.size, np.uint64)
+    for accounts in ends:
+        np.add.at(content, accounts, edges)
     for is_seed, pairs in enumerate((known.rejected, known.seeds)):
         np.add.at(content, pairs.ravel(), hashed(pd.DataFrame({"other": ids[pairs[:, ::-1].ravel()], "is": is_seed})))
     if (things := network.things) is not None:
         np.add.at(content, things["account"], hashed(things.drop(columns="account")))
-        ends = np.concatenate([ends, things["account"]])
+        ends.append(things["account"].to_numpy())
     if len(network.profiles.columns):
         content += hashed(network.profiles) + hashed(network.profiles.columns.to_frame()).sum()
-    return np.stack([ids, content, np.bincount(ends, minlength=network.size).astype(np.uint64)])
+    degree = np.sum([np.bincount(accounts, minlength=network.size) for accounts in ends], axis=0)
+    return np.stack([ids, content, degree.astype(np.uint64)])
 
 
 def save_checkpoint(checkpoint: Checkpoint, path: Path) -> None:
@@ -106,7 +115,8 @@ def save_checkpoint(checkpoint: Checkpoint, path: Path) -> None:
     }
     groups |= {f"inside_{side}": pairs for side, pairs in scores.inside.items()}
     if learned:
-        groups |= {"learned": learned.pairs, "pooled": {"seeds": learned.seeds}, "scorer": vars(learned.scorer)}
+        own = learned.pairs[["offset"]] if checkpoint.is_all_learned else learned.pairs
+        groups |= {"learned": own, "pooled": {"seeds": learned.seeds}, "scorer": vars(learned.scorer)}
     arrays = {f"{group}.{name}": np.asarray(each[name]) for group, each in groups.items() for name in each}
     path.parent.mkdir(parents=True, exist_ok=True)
     unfinished = path.with_suffix(".part")
@@ -130,15 +140,19 @@ def load_checkpoint(path: Path) -> Checkpoint | None:
         return {key.partition(".")[2]: values[()] for key, values in arrays.items() if key.startswith(f"{name}.")}
 
     learned, accounts, communities = None, group("accounts"), group("communities")
+    pairs = pd.DataFrame(group("pairs"), copy=False)
     if parts := group("scorer"):
         scorer = Scorer(parts["prior"], parts["mean"], parts["scale"])
         vars(scorer).update(parts)
-        learned = LearnedState(pd.DataFrame(group("learned")), group("pooled")["seeds"], scorer, facts["features"])
+        own = pd.DataFrame(group("learned"), copy=False)
+        learned = LearnedState(
+            own if "score" in own else pairs.assign(**own), group("pooled")["seeds"], scorer, facts["features"]
+        )
     scores = Scores(
-        pd.DataFrame(group("pairs")),
+        pairs,
         Validation(**group("validation")),
         facts["notes"],
-        inside={side: pd.DataFrame(pairs) for side in (0, 1) if (pairs := group(f"inside_{side}"))},
+        inside={side: pd.DataFrame(found) for side in (0, 1) if (found := group(f"inside_{side}"))},
         rounds=[Round(**done) for done in facts["rounds"]],
         first_round=pd.DataFrame(group("first_round")),
         communities=(communities["0"], communities["1"]) if communities else None,

@@ -26,6 +26,10 @@ class Features:
         # The rows on which a pair is compared with its rivals, and the prior weight of a lead in each.
         self.rival_rows, self.rival_priors = (list(each) for each in zip(*contested, strict=True))
 
+    @property
+    def titles(self) -> list[str]:
+        return [f"{kind}: {name}" for kind, name in self.names]
+
     def propose(self, search: Search) -> list[Pairs]:
         return [pairs for each in self.evidence for pairs in each.propose(search)]
 

@@ -3,13 +3,15 @@
 from dataclasses import dataclass, replace
 
 import numpy as np
+import pandas as pd
 
-from linkctl.model.matching import no_pairs
 from linkctl.pipeline import kernels
-from linkctl.pipeline.decision.assignment import ranks
+from linkctl.pipeline.decision.assignment import among, highest, pair_keys, ranks
 from linkctl.pipeline.evidence import neighbours
+from linkctl.pipeline.evidence.beliefs import Beliefs
+from linkctl.pipeline.learning.parts import Part
 from linkctl.pipeline.learning.scored_candidates import ScoredCandidates
-from linkctl.pipeline.learning.scorer import TrainingLists, log_odds_of
+from linkctl.pipeline.learning.scorer import Scorer, TrainingLists, log_odds_of
 from linkctl.pipeline.settings import SETTINGS
 
 
@@ -64,72 +66,102 @@ class HoldoutResult:
         return TrainingLists(features, np.zeros(len(likely)), right[likely], lists, weight[likely])
 
 
+@dataclass(frozen=True, eq=False)
+class Cases:
+    """The best pairs of one side's hidden seeds and strangers. An account of b may have some in several parts."""
+
+    own: np.ndarray
+    other: np.ndarray
+    inputs: np.ndarray
+    strength: np.ndarray
+    log_odds: np.ndarray
+    offset: np.ndarray  # the log chance that no other account takes `other`
+    chance: np.ndarray
+    is_backed: np.ndarray  # whether the neighbours make it certain
+
+    @classmethod
+    def join(cls, parts: list["Cases"]) -> "Cases":
+        return cls(**{name: np.concatenate([vars(each)[name] for each in parts], axis=-1) for name in vars(parts[0])})
+
+
+def strangers(hidden: np.ndarray, free: np.ndarray, side: int) -> np.ndarray:
+    """Free accounts to serve as further decoys. A few have a partner all the same, so they err on the safe side."""
+    if not len(hidden):
+        return np.zeros(0, np.int64)
+    others = free.copy()
+    others[hidden[:, side]] = False
+    return np.random.default_rng(hidden[0]).permutation(np.flatnonzero(others))[: SETTINGS.strangers].copy()
+
+
+def cases_of(scored: ScoredCandidates, chance: np.ndarray, available: np.ndarray, part: Part, side: int) -> Cases:
+    assert part.cases
+    pairs = np.flatnonzero(part.cases[side].take(scored.accounts[side]))
+    accounts, offset = [each[pairs] for each in scored.accounts], np.log(available[1 - side, pairs])
+    kept = ranks(accounts[side], scored.log_odds[pairs] + offset) < SETTINGS.list_length
+    kept |= among(pair_keys(*accounts), pair_keys(*part.hidden.nonzero()))
+    pairs, accounts = pairs[kept], [whole[each[kept]] for whole, each in zip(part.accounts, accounts, strict=True)]
+    similarity = scored.rival_feature(neighbours.SIMILARITY)[pairs]
+    return Cases(
+        accounts[side],
+        accounts[1 - side],
+        scored.inputs(pairs),
+        scored.strength[:, pairs],
+        scored.log_odds[pairs],
+        offset[kept],
+        chance[pairs],
+        (chance[pairs] > SETTINGS.backed_probability) & (similarity > SETTINGS.backed_similarity),
+    )
+
+
 def examine(
-    scored: ScoredCandidates, chance: np.ndarray, available: np.ndarray, hidden: np.ndarray, free: np.ndarray, side: int
+    found: Cases,
+    best: np.ndarray,
+    beliefs: Beliefs,
+    hidden: np.ndarray,
+    strangers: np.ndarray,
+    free: np.ndarray,
+    side: int,
+    scorer: Scorer,
+    has_profiles: bool,
 ) -> HoldoutResult:
-    own, other = scored.accounts[side], scored.accounts[1 - side]
-    strangers = _strangers(scored, chance, hidden, free, side)
-    cases = np.concatenate([hidden, strangers])
-    number = np.full(len(free), -1, np.int32)
-    number[cases[:, side]] = np.arange(len(cases))
-    pairs = np.flatnonzero(number[own] >= 0)
-    owner, offset = number[own[pairs]], np.log(available[1 - side, pairs])
-    right = other[pairs] == cases[owner, 1 - side]
-    rank = ranks(owner, scored.log_odds[pairs] + offset)
+    """`best` has each account's highest probability. A stranger's backed pair is taken for its partner."""
+    cases = np.r_[hidden[:, side], strangers]
+    owner = pd.Index(cases).get_indexer(found.own).astype(np.int32)
+    is_partner = found.other == np.r_[hidden[:, 1 - side], np.full(len(strangers), -1)][owner]
+    right = np.where(owner < len(hidden), is_partner, found.is_backed)
+    rank = ranks(owner, found.log_odds + found.offset)
 
     def lists(kept: np.ndarray, count: int) -> TrainingLists:
-        return TrainingLists(scored.inputs(pairs[kept]), offset[kept], right[kept], owner[kept], np.ones(count))
+        return TrainingLists(
+            found.inputs.compress(kept, axis=1), found.offset[kept], right[kept], owner[kept], np.ones(count)
+        )
 
     real = lists((owner < len(hidden)) & (right | (rank < SETTINGS.list_length)), len(hidden))
     in_decoys = ~right & (rank < SETTINGS.decoy_list_length)
     decoys = lists(in_decoys, len(cases))
     # Without the partner, its rivals lead the list.
-    strength = np.ascontiguousarray(scored.strength[:, pairs] * ~right)
+    strength = np.ascontiguousarray(found.strength * ~right)
     leads = kernels.leads(owner, strength, kernels.best_two(owner, strength, len(cases)))
     first_lead = len(decoys.features) - (2 - side) * len(leads)
     decoys.features[first_lead : first_lead + len(leads)] = leads[:, in_decoys]
-    decoy_chance = decoys.chances(scored.scorer.log_odds(decoys.features))[0]
+    decoy_chance = decoys.chances(scorer.log_odds(decoys.features))[0]
 
-    share = scored.features.beliefs.matched_share(side)
+    share = beliefs.matched_share(side)
     cuts = np.quantile(share[free], np.arange(1, SETTINGS.strata) / SETTINGS.strata) if free.any() else []
-    stratum, best = np.searchsorted(cuts, share), _highest(own, chance, len(free))
-    easiest = np.argsort(-scored.features.beliefs.seen[side][0][free], kind="stable")[: free.sum() // 20 + 1]
+    stratum = sum((share > cut for cut in cuts), np.zeros(len(share), np.int8))
+    seen, count = beliefs.seen[side][0][free], free.sum() // 20 + 1
+    easiest = np.argpartition(-seen, count - 1)[:count] if len(seen) else np.zeros(0, np.int64)
     return HoldoutResult(
         side,
-        not all(each.from_edges for each in scored.features.evidence),
+        has_profiles,
         real,
         decoys,
         stratum=stratum[hidden[:, side]],
-        partner_chance=_highest(owner[right], chance[pairs[right]], len(cases))[: len(hidden)],
+        partner_chance=highest(owner[right], found.chance[right], len(cases))[: len(hidden)].astype(best.dtype),
         best_chance=best[hidden[:, side]],
-        decoy_chance=_highest(decoys.owner, decoy_chance, len(cases))[: len(hidden)],
-        stranger_stratum=stratum[strangers[:, side]],
+        decoy_chance=highest(decoys.owner, decoy_chance, len(cases))[: len(hidden)],
+        stranger_stratum=stratum[strangers],
         free_stratum=stratum[free],
         free_chance=best[free],
         easiest_chance=best[free][easiest].sum() / max(len(easiest), 1),
     )
-
-
-def _strangers(
-    scored: ScoredCandidates, chance: np.ndarray, hidden: np.ndarray, free: np.ndarray, side: int
-) -> np.ndarray:
-    """Free accounts to serve as further decoys, each with the partner that its neighbours make certain, or -1.
-
-    A few have a partner all the same, so they err on the safe side.
-    """
-    if not len(hidden):
-        return no_pairs()
-    backed = (chance > SETTINGS.backed_probability) & (
-        scored.rival_feature(neighbours.SIMILARITY) > SETTINGS.backed_similarity
-    )
-    pairs = np.full((len(free), 2), -1)
-    pairs[:, side] = np.arange(len(free))
-    pairs[scored.accounts[side][backed], 1 - side] = scored.accounts[1 - side][backed]
-    others = np.setdiff1d(np.flatnonzero(free), hidden[:, side])
-    return pairs[np.random.default_rng(hidden[0]).permutation(others)[: SETTINGS.strangers]]
-
-
-def _highest(owner: np.ndarray, chance: np.ndarray, size: int) -> np.ndarray:
-    highest = np.zeros(size)
-    np.maximum.at(highest, owner, chance)
-    return highest

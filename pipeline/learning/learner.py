@@ -7,25 +7,27 @@ from linkctl.model.matching import no_pairs
 from linkctl.pipeline.blocking.plans import Blocking
 from linkctl.pipeline.evidence.graph import is_large
 from linkctl.pipeline.evidence.protocol import Evidence
-from linkctl.pipeline.learning.attribution import Attribution
 from linkctl.pipeline.learning.calibration import average, disagreement, sharpened, tempered
-from linkctl.pipeline.learning.folds import Fold, total
-from linkctl.pipeline.learning.holdout import HoldoutResult, examine
+from linkctl.pipeline.learning.folds import Fold
+from linkctl.pipeline.learning.holdout import HoldoutResult
+from linkctl.pipeline.learning.matrices import total
 from linkctl.pipeline.learning.overlap import starting_shares, updated_shares
-from linkctl.pipeline.learning.scored_candidates import ScoredCandidates, untrained_scorer
 from linkctl.pipeline.learning.scorer import Scorer, TrainingLists
 from linkctl.pipeline.learning.seed_bias import Disguises, hub_bias
 from linkctl.pipeline.prepared_task import PreparedTask
 from linkctl.pipeline.settings import SETTINGS
-from linkctl.pipeline.threads import in_parallel
+from linkctl.pipeline.threads import apart, in_parallel
 
 
 class Learner:
     scorer: Scorer  # from the first step on
+    whole: Fold  # once it has finished
 
     def __init__(self, task: PreparedTask, evidence: list[Evidence]) -> None:
         self.task, self.evidence, pairs = task, evidence, task.training_pairs
-        self.proposals = SETTINGS.proposals_when_large if is_large(task.graphs) else SETTINGS.proposals
+        self.is_large = is_large(task.graphs)
+        self.blocking: Blocking | None = None  # of the last step
+        self.proposals = SETTINGS.proposals_when_large if self.is_large else SETTINGS.proposals
         self.learns = len(pairs) >= SETTINGS.fewest_seeds
         hidden = _hidden_rows(len(pairs)) if self.learns else [np.zeros(0, np.int64)]
         self.folds = [Fold(task, evidence, np.delete(pairs, rows, 0), pairs[rows], n) for n, rows in enumerate(hidden)]
@@ -37,11 +39,13 @@ class Learner:
         self.found: list[tuple[float, float]] = []
 
     def step(self, blocking: Blocking) -> None:
+        # Where the last step compared the same accounts, only news can bring a new pair.
+        afresh, self.blocking = not (self.is_large and blocking is self.blocking), blocking
         if not self.found:
             self._start(blocking)
         earlier = [self.holdouts] if len(self.found) > 1 else []
-        self.holdouts = self._examine(blocking, believe=True)
-        sure = np.mean([(fold.recent[-1].data ** 2).sum() for fold in self.folds])
+        self.holdouts = self._examine(blocking, self._bias(), afresh)
+        sure = np.mean([fold.sure for fold in self.folds])
         self.found.append((float(sure), sum(holdout.recovered.sum() for holdout in self.holdouts) / 2))
         # While communities hide pairs or matches multiply, many partners cannot be seen yet, and a low estimate
         # would stop the spread.
@@ -60,19 +64,23 @@ class Learner:
     def probabilities(self) -> sp.csr_array:
         return self._calibrated(average(self.folds))
 
-    def finish(self, blocking: Blocking) -> tuple[sp.csr_array, Attribution]:
+    def finish(self, blocking: Blocking, top: int) -> sp.csr_array:
         """Blend the folds with one that knows every seed and starts from what they believe together."""
-        whole = Fold(self.task, self.evidence, self.task.seeds, no_pairs(), len(self.folds))
+        self.whole = whole = Fold(self.task, self.evidence, self.task.seeds, no_pairs(), len(self.folds))
         whole.adopt(total([fold.known + fold.belief for fold in self.folds]) / len(self.folds))
+        whole.take_over(self.folds[0])
+        for fold in self.folds:
+            fold.memories, fold.rivals = [], None
+        whole.step(self.scorer, blocking, self.proposals, self._bias(), afresh=not self.is_large)
+        whole.step(self.scorer, blocking, SETTINGS.proposals, self._bias(), top=top)
+        weight = SETTINGS.single_fold_weight if self.is_large and len(self.folds) == 1 else 0.5
+        blend = average(self.folds) * weight + whole.probabilities * (1 - weight)
+        del whole.probabilities
+        return whole.among_free(self._calibrated(blend))
 
-        def step() -> Attribution:
-            scored = ScoredCandidates(*whole.candidates(blocking, SETTINGS.proposals), self.scorer)
-            whole.believe(scored, self._partnered())
-            return Attribution(scored)
-
-        step()
-        attribution = step()
-        return self._calibrated((average(self.folds) + whole.probabilities()) / 2), attribution
+    def _bias(self) -> float:
+        """Where few accounts have a partner, most guesses are wrong, so it turns negative."""
+        return float(np.interp(self._partnered(), SETTINGS.cautious_share, (-1, 1)) * SETTINGS.logit_bias)
 
     def _calibrated(self, probabilities: sp.csr_array) -> sp.csr_array:
         if len(self.folds) == 1:
@@ -93,19 +101,17 @@ class Learner:
         return sure > (1 + rate) ** 2 * sure_before or recovered > (1 + SETTINGS.fast_growth) * recovered_before
 
     def _start(self, blocking: Blocking) -> None:
-        self.scorer = untrained_scorer(*self.folds[0].candidates(blocking, self.proposals))
+        self.scorer = self.folds[0].untrained_scorer(blocking, self.proposals)
         if self.learns:
-            self._fit([self._examine(blocking, believe=False)])
+            self._fit([self._examine(blocking, bias=None, afresh=True)])
 
-    def _examine(self, blocking: Blocking, believe: bool) -> list[HoldoutResult]:
+    def _examine(self, blocking: Blocking, bias: float | None, afresh: bool) -> list[HoldoutResult]:
         def run(fold: Fold) -> list[HoldoutResult]:
             fold.evidence = self.disguises.applied(fold.hidden)
-            scored = ScoredCandidates(*fold.candidates(blocking, self.proposals), self.scorer)
-            marginals = fold.believe(scored, self._partnered()) if believe else scored.marginals()
-            return [examine(scored, *marginals, fold.hidden, fold.free[side], side) for side in (0, 1)]
+            return fold.step(self.scorer, blocking, self.proposals, bias, afresh)
 
-        # Large folds take turns: their blocks keep the cores busy, and memory holds one at a time.
-        results = map(run, self.folds) if is_large(self.task.graphs) else in_parallel(run, self.folds)
+        # Large folds take turns: their parts keep the cores busy, and memory holds one at a time.
+        results = map(run, self.folds) if self.is_large else in_parallel(run, self.folds)
         return [holdout for holdouts in results for holdout in holdouts]
 
     def _fit(self, steps: list[list[HoldoutResult]]) -> None:
@@ -114,7 +120,14 @@ class Learner:
             lists = [part for holdout in holdouts for part in holdout.training_lists(self.shares[holdout.side])]
             # The hidden layer is what wrongly carries what is true of hubs over to ordinary accounts.
             decays = SETTINGS.linear_decay * (1 + 10 * self.hub_bias), SETTINGS.hidden_decay * (1 + 100 * self.hub_bias)
-            self.scorer.fit(TrainingLists.join(lists), *(decay * len(steps) for decay in decays))
+            job = self.scorer, lists, [decay * len(steps) for decay in decays]
+            (self.scorer,) = apart(_fitted, [job])
+
+
+def _fitted(job: tuple[Scorer, list[TrainingLists], list[float]]) -> Scorer:
+    scorer, lists, decays = job
+    scorer.fit(TrainingLists.join(lists), *decays)
+    return scorer
 
 
 def _hidden_rows(count: int) -> list[np.ndarray]:

@@ -1,16 +1,15 @@
 """Candidate pairs competing for partners: each is scored on its own, then against its rivals."""
 
-from functools import partial
+from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 import scipy.sparse as sp
 
 from linkctl.pipeline import kernels
-from linkctl.pipeline.evidence.protocol import Pairs
 from linkctl.pipeline.learning.features import PAIRS_IN_A_BLOCK, Features
 from linkctl.pipeline.learning.scorer import Scorer
-from linkctl.pipeline.settings import SETTINGS
-from linkctl.pipeline.threads import in_blocks, in_parallel
+from linkctl.pipeline.threads import in_parallel
 
 
 def untrained_scorer(features: Features, i: np.ndarray, j: np.ndarray) -> Scorer:
@@ -22,34 +21,57 @@ def untrained_scorer(features: Features, i: np.ndarray, j: np.ndarray) -> Scorer
     return Scorer(np.r_[features.priors, lead_prior], np.r_[mean, 0 * lead_scale], np.r_[scale, lead_scale])
 
 
-def _score_alone(features: Features, scorer: Scorer, pairs: Pairs) -> tuple[np.ndarray, np.ndarray]:
-    """Some pairs' projections, and the strengths on which they meet their rivals."""
-    described = features.describe(*pairs)
-    projected = scorer.project(described)
-    own = np.maximum(scorer.finish(projected) + 10, 0) / 4
-    return projected, np.concatenate([own[np.newaxis], described[features.rival_rows]], dtype=np.float32)
+class Settled(NamedTuple):
+    """Pairs that keep the scores of an earlier step."""
+
+    places: np.ndarray  # among the candidates
+    log_odds: np.ndarray
+    strength: np.ndarray
 
 
 class ScoredCandidates:
-    """Features are made a block at a time and dropped; what stays is a few numbers for each pair."""
+    """Features are made a block at a time and dropped; what stays is a few numbers for each pair.
 
-    def __init__(self, features: Features, i: np.ndarray, j: np.ndarray, scorer: Scorer) -> None:
+    `rivals` has the best strengths of the pairs that b's accounts have elsewhere.
+    """
+
+    def __init__(
+        self,
+        features: Features,
+        i: np.ndarray,
+        j: np.ndarray,
+        scorer: Scorer,
+        rivals: np.ndarray | None = None,
+        settled: Settled | None = None,
+    ) -> None:
         self.features, self.accounts, self.scorer = features, (i, j), scorer
         self.shape = features.beliefs.matrix.shape
-        blocks, score_alone = features.blocks(len(i)), partial(_score_alone, features, scorer)
-        projected = np.empty((SETTINGS.hidden_units + 1, len(i)), np.float32)
-        self.strength = np.empty((1 + len(features.rival_rows), len(i)), np.float32)
-        for block, parts in zip(blocks, in_blocks(score_alone, [(i[each], j[each]) for each in blocks]), strict=True):
-            projected[:, block], self.strength[:, block] = parts
-        self.best_two = in_parallel(lambda s: kernels.best_two(self.accounts[s], self.strength, self.shape[s]), (0, 1))
-        self.log_odds = np.empty(len(i))
+        self.log_odds, self.strength = np.empty(len(i)), np.empty((1 + len(features.rival_rows), len(i)), np.float32)
+        blocks: Sequence[slice | np.ndarray] = features.blocks(len(i))
+        if settled:
+            self.log_odds[settled.places], self.strength[:, settled.places] = settled.log_odds, settled.strength
+            fresh = np.delete(np.arange(len(i)), settled.places)
+            blocks = [fresh[block] for block in features.blocks(len(fresh))]
 
-        def score_against_rivals(block: slice) -> None:
+        def score_alone(block: slice | np.ndarray) -> np.ndarray:
+            described = features.describe(i[block], j[block])
+            projected = scorer.project(described)
+            self.strength[0, block] = np.maximum(scorer.finish(projected) + 10, 0) / 4
+            self.strength[1:, block] = described[features.rival_rows]
+            return projected
+
+        def score_against_rivals(job: tuple[slice | np.ndarray, np.ndarray]) -> None:
+            block, projected = job
             leads = scorer.project(self.leads(block), first=len(features.names))
             # Rounded, so that pairs with the same evidence tie whatever the order of the additions.
-            self.log_odds[block] = scorer.finish(projected[:, block] + leads).round(3)
+            self.log_odds[block] = scorer.finish(projected + leads).round(3)
 
-        in_parallel(score_against_rivals, blocks)
+        projections = in_parallel(score_alone, blocks)
+        self.best_two = in_parallel(lambda s: kernels.best_two(self.accounts[s], self.strength, self.shape[s]), (0, 1))
+        self.best_here = self.best_two[1][..., 0].copy()
+        if rivals is not None:
+            kernels.raise_best_two(np.arange(self.shape[1], dtype=np.int32), rivals, self.best_two[1])
+        in_parallel(score_against_rivals, zip(blocks, projections, strict=True))
 
     def rival_feature(self, name: tuple[str, str]) -> np.ndarray:
         return self.strength[1 + self.features.rival_rows.index(self.features.names.index(name))]
@@ -64,11 +86,12 @@ class ScoredCandidates:
         i, j = self.accounts
         return np.concatenate([self.features.describe(i[pairs], j[pairs]), self.leads(pairs)])
 
-    def marginals(self, logit_bias: float = 0) -> tuple[np.ndarray, np.ndarray]:
+    def marginals(self, logit_bias: float = 0, outside: np.ndarray | None = None) -> tuple[np.ndarray, np.ndarray]:
         """Each pair's probability when an account has at most one partner, and each side's availability."""
         odds = np.exp(self.log_odds + logit_bias)
         available = np.ones((2, len(odds)))
-        kernels.availability(*self.accounts, odds, available, *self.shape)
+        (i, j), (a_size, b_size) = self.accounts, self.shape
+        kernels.availability(i, j, odds, available, a_size, b_size, outside)
         odds *= available[0] * available[1]
         return np.divide(odds, 1 + odds, out=odds), available
 

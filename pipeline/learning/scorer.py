@@ -8,10 +8,12 @@ from scipy.optimize import minimize
 from scipy.special import logit
 
 from linkctl.pipeline.settings import SETTINGS
+from linkctl.pipeline.threads import blocks_of, in_parallel
 
 # Decay makes the model timid, so its output then gets a slope and a shift (Platt scaling). These change nothing.
 UNSCALED = np.array([1.0, 0.0])
 LARGEST_LOG_ODDS = 25
+CANDIDATES_IN_A_BLOCK = 16384
 Loss = Callable[[np.ndarray], tuple[float, np.ndarray]]  # its value and its gradient, for some weights
 
 
@@ -81,26 +83,36 @@ class Scorer:
 
     def loss(self, lists: TrainingLists, linear_decay: float, hidden_decay: float) -> Loss:
         units = SETTINGS.hidden_units
-        standard = np.ones((len(self.prior) + 1, len(lists.owner)), np.float32)
-        np.divide(lists.features - self.mean[:, None], self.scale[:, None], out=standard[:-1])
+        blocks = blocks_of(len(lists.owner), CANDIDATES_IN_A_BLOCK)
+        standard = [self._standardised(lists.features[:, block]) for block in blocks]
         prior = self.prior @ lists.features
-        decay = np.full((units + 1, len(standard)), hidden_decay)
+        decay = np.full((units + 1, len(self.prior) + 1), hidden_decay)
         decay[0], decay[:, -1] = linear_decay, 0.01
         decay = np.concatenate([decay.ravel(), np.full(units, hidden_decay)])
 
         def loss(weights: np.ndarray) -> tuple[float, np.ndarray]:
-            inner = weights[:-units].reshape(units + 1, -1).astype(np.float32) @ standard
-            inner[0] += prior
-            raw, hidden, root = _output(inner, weights[-units:])
-            cross_entropy, slope = lists.cross_entropy(raw)
+            layer, outer = weights[:-units].reshape(units + 1, -1).astype(np.float32), weights[-units:]
+            outputs = in_parallel(lambda inputs: _output(layer @ inputs, outer), standard)
+            cross_entropy, slope = lists.cross_entropy(prior + np.concatenate([raw for raw, _, _ in outputs]))
             # Numbers too small for float32 are slow to multiply.
             slope = np.where(np.abs(slope) < 1e-12, 0, slope).astype(np.float32)
-            layer = np.concatenate([slope[np.newaxis], hidden / root * slope]) @ standard.T
-            layer[1:] *= weights[-units:, None] / 2
-            gradient = np.concatenate([layer.ravel(), hidden @ slope / 2])
+
+            def gradient_of(number: int) -> np.ndarray:
+                (_, hidden, root), own = outputs[number], slope[blocks[number]]
+                inner = np.concatenate([own[np.newaxis], hidden / root * own]) @ standard[number].T
+                inner[1:] *= outer[:, None] / 2
+                return np.concatenate([inner.ravel(), hidden @ own / 2])
+
+            gradient = np.sum(in_parallel(gradient_of, range(len(blocks))), axis=0)
             return cross_entropy + decay @ weights**2, gradient + 2 * decay * weights
 
         return loss
+
+    def _standardised(self, features: np.ndarray) -> np.ndarray:
+        """With a last row of ones, for the biases."""
+        standard = np.ones((len(features) + 1, features.shape[1]), np.float32)
+        np.divide(features - self.mean[:, None], self.scale[:, None], out=standard[:-1])
+        return standard
 
     def _layer(self) -> np.ndarray:
         """The first layer, with the standardising and the prior folded in."""
@@ -112,7 +124,8 @@ class Scorer:
 
 
 def log_odds_of(chance: np.ndarray) -> np.ndarray:
-    return logit(chance.astype(np.float64).clip(1e-30, 1 - 1e-7))
+    clipped = np.clip(chance, 1e-30, 1 - 1e-7, dtype=np.float64)
+    return logit(clipped, out=clipped)
 
 
 def fit_platt(lists: TrainingLists, raw: np.ndarray) -> np.ndarray:

@@ -66,3 +66,17 @@ def noisy_copies(people=600, shared=None, seeds=60, keep=0.8, degree=10, random_
 def precision_and_recall(matches, truth):
     right = len(matches.links.merge(truth))
     return right / max(len(matches.links), 1), right / len(truth)
+
+
+def in_communities(people=3000, seeds=300, edges=None, **options):
+    """`noisy_copies`, with few edges between distant people, so that the networks can be cut into parts."""
+
+    def mostly_near(frame, side, rng):
+        frame = frame[((frame["source"] - frame["target"]).abs() < 40) | (frame.sum(axis=1) % 40 == 0)]
+        return edges(frame, side, rng) if edges else frame
+
+    return noisy_copies(people, seeds=seeds, degree=16, keep=0.7, edges=mostly_near, **options)
+
+
+# The settings under which such a task is cut into four parts, and has a single fold.
+IN_PARTS = {"large_accounts": 0, "part_accounts": 750, "enough_hidden": 70}

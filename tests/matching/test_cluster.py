@@ -1,4 +1,4 @@
-"""The blocks on a real Ray cluster of several nodes, on this machine."""
+"""The parts on a real Ray cluster of several nodes, on this machine."""
 
 import os
 import signal
@@ -14,10 +14,12 @@ from linkctl.model.options import UiutdcOptions
 from linkctl.model.progress import Progress
 from linkctl.pipeline.engine import match
 from linkctl.pipeline.methods.context import Context
-from linkctl.pipeline.threads import in_blocks
+from linkctl.pipeline.settings import SETTINGS
+from linkctl.pipeline.threads import in_parts
 from linkctl.server.processes import free_ports
 from tests.conftest import REPOSITORY
-from tests.matching.tasks import noisy_copies
+from tests.matching.ray_cluster import local_cluster
+from tests.matching.tasks import IN_PARTS, in_communities
 
 pytestmark = pytest.mark.slow
 
@@ -29,35 +31,19 @@ def client_port():
 
 @pytest.fixture(scope="module")
 def address(tmp_path_factory, client_port):
-    # Even with usage reporting off, a head node without this file asks cloud metadata services where it runs.
-    home = tmp_path_factory.mktemp("home")
-    (home / "ray_bootstrap_config.yaml").write_text("provider: {type: local}")
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setenv("HOME", str(home))
-        patch.setenv("RAY_USAGE_STATS_ENABLED", "0")
-        # Ray then binds to loopback, and does not look for an outside address.
-        patch.setenv("RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER", "0")
-        patch.setenv("RAY_ENABLE_UV_RUN_RUNTIME_ENV", "0")
-        ray = pytest.importorskip("ray")
-        from ray.cluster_utils import Cluster
-
-        node = {"node_ip_address": "127.0.0.1", "object_store_memory": 200 * 2**20}
-        head = {"num_cpus": 0, "include_dashboard": False, "ray_client_server_port": client_port}
-        cluster = Cluster(initialize_head=True, head_node_args=node | head)
-        for _ in range(2):
-            cluster.add_node(num_cpus=1, **node)
-        yield cluster.address
-        ray.shutdown()
-        cluster.shutdown()
+    with local_cluster(tmp_path_factory.mktemp("home"), client_port=client_port) as address:
+        yield address
 
 
 def test_a_cluster_gives_the_local_result_though_a_worker_is_killed(address, monkeypatch):
-    task, _ = noisy_copies(2500, keep=0.6)
+    for name, value in IN_PARTS.items():
+        monkeypatch.setattr(SETTINGS, name, value)
+    task, _ = in_communities(profiles=lambda people, *_: pd.DataFrame({"town": people % 7}))
     options = UiutdcOptions(rounds=3)
     local = match(task, options)
 
     monkeypatch.setenv("LINKCTL_RAY_ADDRESS", address)
-    workers = set(in_blocks(lambda _: os.getpid(), range(8)))
+    workers = set(in_parts(lambda *_: (os.getpid(), None), range(8), [None] * 8))
     assert os.getpid() not in workers
     killed = []
 
@@ -88,7 +74,7 @@ print(ray.util.client.ray.is_connected(), len(local.links) > 100, remote.links.e
 
 
 def test_the_documented_address_works_for_a_process_that_is_no_part_of_the_cluster(address, client_port):
-    assert "LINKCTL_RAY_ADDRESS=ray://head.example:10001 " in (REPOSITORY / "docs" / "speed.md").read_text("utf-8")
+    assert "LINKCTL_RAY_ADDRESS=ray://head.example:10001 " in (REPOSITORY / "docs" / "parts.md").read_text("utf-8")
     command = [sys.executable, "-c", FROM_OUTSIDE, f"ray://127.0.0.1:{client_port}"]
     done = subprocess.run(command, cwd=REPOSITORY, capture_output=True, text=True, timeout=300)
     assert done.stdout.split() == ["True"] * 3, done.stderr

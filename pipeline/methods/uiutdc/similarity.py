@@ -4,12 +4,15 @@ import pandas as pd
 
 from linkctl.model.matching import Scores, Validation, no_pairs
 from linkctl.pipeline.blocking.plans import Blocking
-from linkctl.pipeline.decision.links import choose_links, worth_keeping
+from linkctl.pipeline.decision.assignment import matrix_pairs
+from linkctl.pipeline.decision.links import choose_links
 from linkctl.pipeline.evidence.kinds import prepare_evidence
 from linkctl.pipeline.learning import diagnostics
 from linkctl.pipeline.learning.learner import Learner
+from linkctl.pipeline.learning.matrices import shortlist
 from linkctl.pipeline.methods.context import Context
 from linkctl.pipeline.prepared_task import PreparedTask
+from linkctl.pipeline.settings import SETTINGS
 
 STEPS_IN_AN_OPEN_ROUND = 3
 
@@ -39,15 +42,19 @@ class LearnedSimilarity:
                 # How many steps are left is itself an estimate, so each takes its share of the bar that remains.
                 advance(share := (1000 - shown) // (expected + 3))
                 shown += share
-            probabilities, self.attribution = learner.finish(blocking)
-        self.pairs, self.finished = worth_keeping(self.task.pairs(probabilities), self.options), True
+            top, least = self.options.top + 1, min(self.options.threshold, SETTINGS.smallest_belief)
+            probabilities = shortlist(learner.finish(blocking, top), least, top)
+            reviewed = learner.whole.review(learner.scorer, blocking, probabilities)
+        # Each pair's probability in a single step, which an update starts from.
+        self.seen = reviewed.pop("seen").to_numpy()
+        self.pairs, self.finished = matrix_pairs(probabilities).join(reviewed), True
         return self._links(self.pairs)
 
     def result(self) -> Scores:
         learner = self.learner
         doubt = diagnostics.nothing_to_find(self.task, self.pairs) or diagnostics.reason_to_distrust(learner)
         return Scores(
-            self.pairs.join(self.attribution.weigh(self.pairs)),
+            self.pairs,
             None if doubt else diagnostics.validation(learner),
             [doubt] if doubt else [],
             suspect_seeds=no_pairs() if doubt else diagnostics.suspect_seeds(learner),
