@@ -11,6 +11,7 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from linkctl.loaders import limits, merging
@@ -352,7 +353,7 @@ def _losses(
 def _without_erased(network: Network, request: Request, report: Report) -> Network:
     if network.name not in request.erased:
         return network
-    gone = request.erased[network.name].holds(network.ids.tolist())
+    gone = np.array(request.erased[network.name].holds(network.ids.tolist()), bool)
     if not gone.any():
         return network
     report.notes.append(f"left out {gone.sum():,} erased account{'s' * int(gone.sum() > 1)}, with all that is theirs")

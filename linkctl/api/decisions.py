@@ -1,8 +1,7 @@
 """Confirm or reject a pair, undo that, and list what was decided."""
 
 from collections.abc import Sequence
-
-import pandas as pd
+from typing import TYPE_CHECKING
 
 from linkctl.api.identities import refresh_people
 from linkctl.api.linked_accounts import KNOWN, LinkedAccounts
@@ -25,7 +24,11 @@ from linkctl.store.decisions import (
 from linkctl.store.history import Cause, around, catch_up, recording
 from linkctl.store.lookup import Lookup
 
+if TYPE_CHECKING:
+    import pandas as pd
+
 COMMANDS = {"review": "confirm", "rejected": "reject"}
+COLUMNS = ["decision", "network_a", "id_a", "network_b", "id_b", "by", "at"]
 PAST = {"review": "confirmed", "rejected": "rejected"}
 
 
@@ -77,14 +80,20 @@ def reject(
         return decide(Lookup(store), a, b, "rejected", by, reason, overrule_seed, progress)
 
 
-def decisions(*, workspace: Workspace | None = None, progress: Progress = SILENT) -> pd.DataFrame:
+def decisions(*, workspace: Workspace | None = None, progress: Progress = SILENT) -> "pd.DataFrame":
     """Every confirmation and rejection, in the order in which they were made."""
+    import pandas as pd
+
+    return pd.DataFrame(decision_rows(workspace, progress), columns=COLUMNS, dtype="str")
+
+
+def decision_rows(workspace: Workspace | None = None, progress: Progress = SILENT) -> list[dict[str, str | None]]:
     with (workspace or Workspace()).used_store(progress) as store:
         made = [decision.link() for decision in list_decisions(Lookup(store))]
-    rows = [
+    rows = (
         (PAST[each.origin], each.a.network, each.a.id, each.b.network, each.b.id, each.by, each.at) for each in made
-    ]
-    return pd.DataFrame(rows, columns=["decision", "network_a", "id_a", "network_b", "id_b", "by", "at"], dtype="str")
+    )
+    return [dict(zip(COLUMNS, row, strict=True)) for row in rows]
 
 
 def decide(
@@ -140,12 +149,12 @@ def check_decisions(lookup: Lookup, made: Sequence[Decision], start: AccountRef 
             raise InputError(
                 f"{refusal}: {standing}. Take that back with `linkctl {COMMANDS[standing.origin]} --undo`."
             )
-        if a.network == b.network and a.network not in lookup.duplicates:
+        if a.network == b.network and not lookup.has_duplicates(a.network):
             raise InputError(
                 f"{refusal}: they are in the same network, where a person has one account. {allowing(a.network)}"
             )
         if link.origin == "review":
-            _refuse_joining(linked, lookup.duplicates, a, b, refusal)
+            _refuse_joining(linked, lookup, a, b, refusal)
         elif chain := linked.chains(a, KNOWN, apart=b).get(b):
             raise _conflict(refusal, "other known links make them one person", chain)
         elif standing and standing.origin == "seed" and not decision.over_seed:
@@ -186,7 +195,7 @@ def check_taking_back(lookup: Lookup, made: Sequence[Decision], start: AccountRe
     links = [decision.link(start) for decision in made]
     linked = LinkedAccounts(lookup, (end for link in links for end in (link.a, link.b)))
     for a, b in (each.pair for each in made if each.verdict == "rejected" and each.over_seed):
-        _refuse_joining(linked, lookup.duplicates, a, b, f"Cannot bring back the seed {a} = {b}")
+        _refuse_joining(linked, lookup, a, b, f"Cannot bring back the seed {a} = {b}")
     return linked
 
 
@@ -198,9 +207,10 @@ def _link_between(lookup: Lookup, a: AccountRef, b: AccountRef) -> Link | None:
     return next((link for link in lookup.links(a) if link.b == b), None)
 
 
-def _refuse_joining(linked: LinkedAccounts, duplicates: set[str], a: AccountRef, b: AccountRef, refusal: str) -> None:
+def _refuse_joining(linked: LinkedAccounts, lookup: Lookup, a: AccountRef, b: AccountRef, refusal: str) -> None:
     ours, theirs = linked.chains(a, KNOWN, apart=b), linked.chains(b, KNOWN, apart=a)
-    limited = [one for one in ours if one.network not in duplicates]
+    shared = {one.network for one in ours} & {other.network for other in theirs}
+    limited = [one for one in ours if one.network in shared and not lookup.has_duplicates(one.network)]
     if twins := [(one, other) for one in limited for other in theirs if one.network == other.network and one != other]:
         problem = f"{twins[0][0]} and {twins[0][1]} would be one person in one network"
         links = dict.fromkeys(link for one, other in twins for link in ours[one] + theirs[other])

@@ -14,12 +14,13 @@ from linkctl.model.errors import InputError
 from linkctl.model.explanation import AccountRef
 from linkctl.model.progress import SILENT, Progress
 from linkctl.pipeline.decision.identities import founded_by
+from linkctl.store.accounts import find_addresses
 from linkctl.store.bridging import bridge_known
 from linkctl.store.database import Store
 from linkctl.store.erased import block, mark_finished, read_blocklists
 from linkctl.store.erasing import accounts_of, delete_accounts, delete_mentions, find_markers
 from linkctl.store.history import ids_in_history, recording_erasure
-from linkctl.store.identities import addresses_around, find_addresses
+from linkctl.store.identities import addresses_around
 from linkctl.store.registry import check_name, list_networks, no_such_network, stored_name
 from linkctl.store.runs import RunInfo, list_runs
 
@@ -135,9 +136,7 @@ def _refuse_unknown(store: Store, absent: list[AccountRef], networks: Collection
 
 def _linked_to(store: Store, accounts: list[AccountRef]) -> set[str]:
     """By any chain of links, since a person's accounts are not all linked to each other."""
-    return {
-        f"{network}:{account}" for network, account in addresses_around(store, accounts)[["network", "id"]].to_numpy()
-    }
+    return {f"{network}:{account}" for _, network, account in addresses_around(store, accounts)}
 
 
 def _forget(store: Store, name: str, ids: list[str]) -> dict[str, str]:

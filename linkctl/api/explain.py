@@ -3,7 +3,6 @@
 from dataclasses import replace
 from typing import overload
 
-from linkctl.api.history import pair_history
 from linkctl.api.linked_accounts import JOINING, LinkedAccounts, surest
 from linkctl.api.reasons import Standing, status_and_reason
 from linkctl.api.workspace import Workspace
@@ -15,13 +14,16 @@ from linkctl.model.explanation import (
     AccountRef,
     Candidate,
     Evidence,
+    Link,
     PairExplanation,
     ProfileRow,
 )
-from linkctl.model.matching import EvidenceLabel
+from linkctl.model.history import HistoryEntry
+from linkctl.model.labels import EvidenceLabel, Kind
 from linkctl.model.methods import DEFAULT
 from linkctl.model.progress import SILENT, Progress
-from linkctl.pipeline.evidence.profiles.column import Kind
+from linkctl.store.database import Store
+from linkctl.store.history import DECIDED, EARLIER, read_pair_history
 from linkctl.store.lookup import Lookup
 from linkctl.store.runs import RunInfo
 
@@ -133,8 +135,19 @@ def explain_pair(lookup: Lookup, one: str | AccountRef, other: str | AccountRef,
         things=lookup.shared_things(a, b, limit),
         person_a=[each for each in person_a if each not in (a, b)],
         person_b=[each for each in person_b if each not in (a, b)],
-        history=pair_history(lookup.store, a, b, link),
+        history=_pair_history(lookup.store, a, b, link),
     )
+
+
+def _pair_history(store: Store, a: AccountRef, b: AccountRef, link: Link | None) -> list[HistoryEntry]:
+    """Oldest first. `link` is the pair's, since a decision by an older version has no entry until the next write."""
+    found = [
+        HistoryEntry(**{name: getattr(entry, name) for name in HistoryEntry.__annotations__})
+        for entry in read_pair_history(store, a, b)
+    ]
+    if not found and link and link.origin in DECIDED and link.at:
+        return [HistoryEntry(link.at, DECIDED[link.origin], link.origin, None, EARLIER, link.by, None)]
+    return found
 
 
 def _among_others(lookup: Lookup, linked: LinkedAccounts, standing: Standing) -> Standing:

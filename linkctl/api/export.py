@@ -7,7 +7,7 @@ from typing import Literal
 
 import pandas as pd
 
-from linkctl.api.history import read_since
+from linkctl.api.history import history_table, read_since
 from linkctl.api.identities import find_people, save_people
 from linkctl.api.people import last_profile_options, people_table, stored_profiles
 from linkctl.api.tables import candidates_table, identities_table, links_table, stacked, with_own_ids
@@ -19,9 +19,9 @@ from linkctl.model.matching import Pair
 from linkctl.model.methods import DEFAULT
 from linkctl.model.progress import SILENT, Progress
 from linkctl.store.database import Store
-from linkctl.store.history import read_history
-from linkctl.store.identities import read_changes
-from linkctl.store.known import between, read_known
+from linkctl.store.identities import CHANGE, read_changes
+from linkctl.store.known import between
+from linkctl.store.known_pairs import known_pairs
 from linkctl.store.lease import hold_lease
 from linkctl.store.registry import list_networks, stored_name
 from linkctl.store.results import INFERRED_LINKS, candidates_of, read_pairs, read_sides
@@ -63,9 +63,9 @@ def export(
         writer_for(path)
     with (workspace or Workspace()).used_store(progress) as store:
         if what == "identity-changes":
-            table = read_changes(store)
+            table = pd.DataFrame(read_changes(store), columns=CHANGE, dtype="str")
         elif what == "history":
-            table = read_history(store, start)
+            table = history_table(store, start)
         else:
             pairs, runs, known = choose_pairs(store, pair), list_runs(store), read_chained(store)
             duplicates = networks_with_duplicates(store)
@@ -172,7 +172,7 @@ def _identities(accounts: pd.DataFrame, progress: Progress) -> pd.DataFrame:
 
 
 def _warn_if_old(store: Store, runs: list[RunInfo | None], progress: Progress) -> None:
-    networks, known = list_networks(store), read_known(store)
+    networks, known = list_networks(store), known_pairs(store)
     if not any(runs):
         progress.warn("Nothing has been inferred yet, so these are the known pairs only. Run `linkctl link`.")
     elif not all(runs):

@@ -60,7 +60,8 @@ class Index:
             for name, info in state.networks.items()
             if info.state != "ready"
         ]
-        is_current = not any(is_stale(run, state.networks, known) for run in state.runs)
+        pairs = known.to_numpy().tolist()
+        is_current = not any(is_stale(run, state.networks, pairs) for run in state.runs)
         self.notes += [] if is_current else [STALE]
         tasks, options = _tasks(store, sorted(state.networks), known), _last_options(state)
         self.finder = Finder(Loaded(tasks, _results(store, tasks, state.runs, options, progress), options, is_current))

@@ -1,4 +1,4 @@
-"""The history as a table, and that of one pair."""
+"""The history as a table."""
 
 import re
 from datetime import UTC, date, datetime, time, timedelta
@@ -9,10 +9,9 @@ from linkctl.loaders.report import Report
 from linkctl.loaders.table import Table
 from linkctl.loaders.times import read_times
 from linkctl.model.errors import InputError
-from linkctl.model.explanation import AccountRef, Link
-from linkctl.model.history import HistoryEntry
 from linkctl.store.database import Store
-from linkctl.store.history import DECIDED, EARLIER, read_pair_history
+from linkctl.store.history import read_history
+from linkctl.store.history_entries import COLUMNS, Entry
 
 DAYS_BACK = {"today": 0, "yesterday": 1}
 SPAN = r"(\d{1,4}) ?(?:(w)(?:eeks?)?|(d)(?:ays?)?|(h)(?:ours?)?)(?: ago)?"
@@ -40,10 +39,6 @@ def read_since(since: str | date) -> datetime:
     return datetime(1970, 1, 1, tzinfo=UTC) + timedelta(seconds=seconds)
 
 
-def pair_history(store: Store, a: AccountRef, b: AccountRef, link: Link | None) -> list[HistoryEntry]:
-    """Oldest first. `link` is the pair's, since a decision by an older version has no entry until the next write."""
-    table = read_pair_history(store, a, b)[list(HistoryEntry.__annotations__)]
-    found = [HistoryEntry(*row) for row in table.astype(object).where(table.notna(), None).to_numpy()]
-    if not found and link and link.origin in DECIDED and link.at:
-        return [HistoryEntry(link.at, DECIDED[link.origin], link.origin, None, EARLIER, link.by, None)]
-    return found
+def history_table(store: Store, since: datetime | None) -> pd.DataFrame:
+    table = pd.DataFrame(read_history(store, since), columns=Entry._fields)[COLUMNS]
+    return table.astype(dict.fromkeys(COLUMNS, "str") | {"probability": "float64"})

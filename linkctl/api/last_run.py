@@ -19,7 +19,7 @@ from linkctl.loaders.writing import write_text
 from linkctl.model.errors import LinkctlError
 from linkctl.model.flags import Flags
 from linkctl.store.database import address
-from linkctl.store.networks import digest
+from linkctl.store.digests import digest
 
 QUERY_KEYS = {"networks": "query", "accounts": "accounts-query", "seeds": "seeds-query"}
 

@@ -35,6 +35,7 @@ from linkctl.pipeline.decision.identities import name_people
 from linkctl.pipeline.methods.context import Context, EvidenceMaker
 from linkctl.pipeline.multi_network.linking import all_links
 from linkctl.store.known import known_duplicates
+from linkctl.store.known_pairs import reading_known_once
 from linkctl.store.registry import list_networks
 
 AS_MANY_AS_HELP = UiutdcOptions(rounds=None)
@@ -128,14 +129,14 @@ def link(
             progress=progress,
         )
         note_load(workspace, as_load(networks, seeds, accounts, things, undirected, read_options), replace)
-    with workspace.used_store(progress, write=True) as store:
+    with workspace.used_store(progress, write=True) as store, reading_known_once(store):
         options = with_stored_names(options, list_networks(store))
         method, models = linking_method(options), Models(workspace, options, full)
         results = run_stored(store, choose_pairs(store, pair), method, options, progress, models=models)
         results += known_inside(read_chained(store), results)
         people = save_people(store, progress)
         everyone = with_own_ids(people.table(), list_networks(store))
-    merges, splits = (int((people.changes["change"] == kind).sum()) for kind in ("merge", "split"))
+    merges, splits = (sum(change[0] == kind for change in people.changes) for kind in ("merge", "split"))
     changes = [each.changes for each in results if each.changes is not None]
     merge = partial(export, "people", workspace=workspace)
     result = Linked(results, everyone, merges, splits, stacked(changes) if changes else None, _merge=merge)
@@ -185,7 +186,8 @@ def link_frames(
     tasks = engine.with_insides(tasks, {*searched, *known_duplicates(known)})
     network, links = all_links(tasks, {pair: matches.links for pair, matches in found.items()})
     everyone = pd.concat([pd.DataFrame({"network": each.name, "id": each.ids}) for each in read], ignore_index=True)
-    everyone["identity"] = name_people(everyone, group(network, links, [names.index(a) for a, b in tasks if a == b]))
+    person = group(network, links, [names.index(a) for a, b in tasks if a == b])
+    everyone["identity"] = name_people(everyone["network"].tolist(), everyone["id"].tolist(), person.tolist())
     results = [describe(tasks[pair], found[pair], known, searched) for pair in found]
     merge = partial(people_table, read, everyone, options.profiles)
     return Linked(results + known_inside(known, results), accounts_table(everyone), _merge=merge)

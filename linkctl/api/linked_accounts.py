@@ -3,11 +3,8 @@
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
 
-import numpy as np
-import pandas as pd
-
 from linkctl.model.explanation import AccountRef, Link, Member
-from linkctl.pipeline.decision.closure import ORIGINS, group
+from linkctl.model.grouping import TRUST, join_people
 from linkctl.store.lookup import Lookup
 
 KNOWN = ("seed", "review")
@@ -56,15 +53,12 @@ class LinkedAccounts:
         """Each account's person by these links. An inferred link yields to those of an earlier tier."""
         place = {account: number for number, account in enumerate(sorted(self.links))}
         rows = [
-            (*sorted((place[link.a], place[link.b])), link.origin, (link.probability or 0) - 2 * number)
+            (place[link.pair[0]], place[link.pair[1]], link.origin, (link.probability or 0) - 2 * number)
             for number, tier in enumerate(tiers)
             for link in tier
         ]
-        links = pd.DataFrame(rows, columns=["a", "b", "origin", "probability"]).astype({"a": int, "b": int})
-        networks = np.array([account.network for account in place], object)
-        # Finding out where duplicates are allowed reads every seed, and mostly makes no difference.
-        duplicates = self._lookup.duplicates if len(set(networks)) < len(networks) and rows else ()
-        return dict(zip(place, group(networks, links, duplicates).tolist(), strict=True))
+        people = join_people([account.network for account in place], rows, self._lookup.has_duplicates)
+        return {account: people.find(number) for account, number in place.items()}
 
     def person(self, account: AccountRef) -> list[AccountRef]:
         """All the accounts of its identity, in order."""
@@ -85,6 +79,4 @@ class LinkedAccounts:
 
 def surest(links: Iterable[Link]) -> Link | None:
     joining = [link for link in links if link.origin in JOINING]
-    return min(
-        joining, key=lambda link: (ORIGINS.categories.get_loc(link.origin), -(link.probability or 0)), default=None
-    )
+    return min(joining, key=lambda link: (TRUST[link.origin], -(link.probability or 0)), default=None)

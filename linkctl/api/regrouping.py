@@ -3,10 +3,9 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from scipy.cluster.hierarchy import DisjointSet
-
 from linkctl.api.linked_accounts import LinkedAccounts
 from linkctl.model.explanation import Link
+from linkctl.model.grouping import Groups
 
 
 @dataclass(frozen=True)
@@ -40,9 +39,7 @@ def regroup(
     def fits(link: Link) -> bool:
         return person[link.a] == person[link.b]
 
-    joined = DisjointSet(person)
-    for link in filter(fits, [*firm, *waiting]):
-        joined.merge(link.a, link.b)
+    joined = Groups(link.pair for link in [*firm, *waiting] if fits(link))
     surest_first = sorted([*stand_ins, *spare], key=lambda link: (-(link.probability or 0), link.pair))
     needed = [link for link in surest_first if fits(link) and joined.merge(link.a, link.b)]
     inferred = [link for link in stored if link.origin == "inferred" and link not in stand_ins]

@@ -32,7 +32,7 @@ from linkctl.pipeline.evaluation.group_trials import (
 from linkctl.pipeline.evaluation.trials import run_trials
 from linkctl.pipeline.methods.context import Context
 from linkctl.store.database import Store
-from linkctl.store.known import read_known
+from linkctl.store.known_pairs import known_pairs
 from linkctl.store.registry import list_networks
 from linkctl.store.runs import is_stale, list_runs
 from linkctl.web.report.grade import Grade, grade
@@ -109,7 +109,7 @@ def _stored_run(store: Store, task: Task) -> tuple[UiutdcOptions, StoredRun | No
     run = next((each for each in list_runs(store, (task.a.name, task.b.name)) if each.links is not None), None)
     if run is None:
         return UiutdcOptions(rounds=None), None
-    stale = run.status != "finished" or is_stale(run, list_networks(store), read_known(store))
+    stale = run.status != "finished" or is_stale(run, list_networks(store), known_pairs(store))
     options = options_of(run)
     insides = [] if task.is_inside else [name for name in options.duplicates if name in task.ids]
     links = (run.links or 0) + sum(each.links or 0 for name in insides for each in list_runs(store, (name, name)))

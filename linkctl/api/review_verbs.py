@@ -22,9 +22,9 @@ from linkctl.pipeline.evaluation.metrics import wilson_interval
 from linkctl.store.accounts import read_accounts
 from linkctl.store.database import Store
 from linkctl.store.decisions import list_decisions, read_decision
-from linkctl.store.lookup import Lookup
+from linkctl.store.lookup import Lookup, read_neighbours
 from linkctl.store.registry import NetworkInfo, list_networks, stored_name, whole_network
-from linkctl.store.review import read_neighbours, read_open_neighbours, read_open_pairs, sample_links
+from linkctl.store.review import read_open_neighbours, read_open_pairs, sample_links
 from linkctl.store.runs import RunInfo
 from linkctl.web.review.drawing import ROWS
 from linkctl.web.review.search import Directory

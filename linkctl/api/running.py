@@ -25,7 +25,8 @@ from linkctl.store import history
 from linkctl.store.background import in_background
 from linkctl.store.browser import browser_url
 from linkctl.store.database import Store
-from linkctl.store.known import between, read_known
+from linkctl.store.known import between
+from linkctl.store.known_pairs import known_pairs
 from linkctl.store.louvain import GdsLouvain
 from linkctl.store.networks import read_network
 from linkctl.store.registry import list_networks
@@ -133,7 +134,7 @@ def _recording_run(
         with history.recording(store, history.Cause(command, run_on=pair)):
             yield
         return
-    known = read_known(store)
+    known = known_pairs(store)
     before = history.with_known(known, task.ids, links[:0] if stored is None else stored)
     cause = history.begin(store, history.Cause(command, networks=[pair], run_on=pair), before)
     yield

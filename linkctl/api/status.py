@@ -1,18 +1,19 @@
 """What the workspace holds."""
 
+from collections import Counter
 from dataclasses import dataclass, field
 
 from linkctl.api.workspace import Workspace
 from linkctl.model.progress import SILENT, Progress
+from linkctl.store.background import in_background
 from linkctl.store.browser import browser_url
 from linkctl.store.database import address
 from linkctl.store.erased import all_blocklists
+from linkctl.store.gds import has_gds
 from linkctl.store.identities import count_people
-from linkctl.store.known import read_known
-from linkctl.store.louvain import has_gds
-from linkctl.store.registry import NetworkInfo, list_networks, unfinished
+from linkctl.store.known_pairs import known_pairs
+from linkctl.store.registry import NetworkInfo, census, list_networks, unfinished
 from linkctl.store.runs import RunInfo, command_for, is_stale, list_runs
-from linkctl.store.surveying import census
 
 
 @dataclass(frozen=True)
@@ -50,15 +51,17 @@ def status(*, start: bool = False, workspace: Workspace | None = None, progress:
     if home and not start and not workspace.server.running():
         return Status(running=False, home=home)
     with workspace.store(progress) as store:
-        networks, known = list_networks(store), read_known(store)
+        people = in_background(count_people, store)
+        networks, known = list_networks(store), known_pairs(store)
         changed = {name for name, info in networks.items() if info.attached and census(store, info) != info.census}
         runs = [
             RunStatus(**vars(run), stale=is_stale(run, networks, known) or bool(changed & {*run.networks}))
             for run in list_runs(store)
         ]
+        counts = Counter((a, b, origin) for a, _, b, _, origin in known)
         pairs = [
-            KnownPairs(names, *(int((origins == origin).sum()) for origin in ("seed", "review", "rejected")))
-            for names, origins in known.groupby(["network_a", "network_b"])["origin"]
+            KnownPairs((a, b), *(counts[a, b, origin] for origin in ("seed", "review", "rejected")))
+            for a, b in sorted({each[:2] for each in counts})
         ]
         problems = [unfinished(info) for info in networks.values() if info.state != "ready"]
         problems += [
@@ -68,7 +71,7 @@ def status(*, start: bool = False, workspace: Workspace | None = None, progress:
         ]
         problems += [_problem(run, len(networks)) for run in runs if run.stale or run.status != "finished"]
         server = address(store.connection), browser_url(store), has_gds(store)
-        return Status(True, home, *server, list(networks.values()), pairs, runs, problems, *count_people(store))
+        return Status(True, home, *server, list(networks.values()), pairs, runs, problems, *people.result())
 
 
 def _problem(run: RunStatus, networks: int) -> str:

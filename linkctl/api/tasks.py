@@ -17,9 +17,12 @@ from linkctl.model.options import UiutdcOptions
 from linkctl.model.progress import SILENT, Progress
 from linkctl.pipeline.decision.closure import with_chains
 from linkctl.store.database import Store
+from linkctl.store.digests import digest
+from linkctl.store.gds import has_gds
 from linkctl.store.known import between, read_known
-from linkctl.store.louvain import GdsLouvain, has_gds
-from linkctl.store.networks import digest, read_network
+from linkctl.store.known_pairs import known_pairs
+from linkctl.store.louvain import GdsLouvain
+from linkctl.store.networks import read_network
 from linkctl.store.registry import list_networks, stored_name, whole_network
 from linkctl.store.results import INFERRED_LINKS, read_pairs, read_sides, write_result
 from linkctl.store.runs import RunInfo, command_for, inputs_digest, list_runs
@@ -124,7 +127,7 @@ def save_matches(
 ) -> RunInfo:
     """Store a run. `options` is a dataclass. Without `links`, the inferred links are left as they are."""
     networks, names = list_networks(store), [task.a.name, task.b.name]
-    inputs = inputs_digest(networks[task.a.name], networks[task.b.name], read_known(store))
+    inputs = inputs_digest(networks[task.a.name], networks[task.b.name], known_pairs(store))
     run = RunInfo(
         id=digest(method, *names, inputs, repr(options), matches.candidates, matches.links),
         method=method,

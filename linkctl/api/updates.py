@@ -17,7 +17,7 @@ from linkctl.model.options import UiutdcOptions
 from linkctl.model.progress import Progress
 from linkctl.pipeline.settings import SETTINGS
 from linkctl.store.database import address
-from linkctl.store.networks import digest
+from linkctl.store.digests import digest
 
 if TYPE_CHECKING:
     from linkctl.pipeline.learning.checkpoint import Checkpoint

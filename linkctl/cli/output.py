@@ -9,12 +9,17 @@ import re
 import sys
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from typing import Annotated, Any
+from functools import cached_property
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from linkctl.model.errors import InputError
 from linkctl.model.progress import Progress
+
+if TYPE_CHECKING:
+    from rich.console import Console
+    from rich.progress import Progress as Bars
 
 JsonOption = Annotated[bool, typer.Option("--json", help="Print the result as JSON.")]
 
@@ -87,12 +92,17 @@ def show_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
 class TerminalProgress(Progress):
     """Writes to standard error. Bars are drawn only on a terminal, and vanish when they finish."""
 
-    def __init__(self) -> None:
-        from rich import progress
+    @cached_property
+    def _console(self) -> "Console":
         from rich.console import Console
 
-        self._console = Console(stderr=True, markup=False, emoji=False, highlight=False, soft_wrap=True)
-        self._bars = progress.Progress(
+        return Console(stderr=True, markup=False, emoji=False, highlight=False, soft_wrap=True)
+
+    @cached_property
+    def _bars(self) -> "Bars":
+        from rich import progress
+
+        return progress.Progress(
             progress.TextColumn("{task.description}", markup=False),
             progress.BarColumn(),
             progress.TaskProgressColumn(),

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 import numpy as np
 import pandas as pd
 
+from linkctl.model.labels import EvidenceLabel as EvidenceLabel
 from linkctl.model.network import Network
 
 Pair = tuple[str, str]  # two networks, in name order
@@ -76,15 +77,6 @@ class Estimate:
     precision: float | None  # of the links written; None when there are none
     precision_interval: tuple[float, float] | None
     overlap: tuple[float, float]  # the share of a's accounts, and of b's, that have a partner
-
-
-@dataclass(frozen=True)
-class EvidenceLabel:
-    """What `explain` and the review page call one kind of evidence."""
-
-    title: str
-    compared_as: str | None = None  # for a profile column: what it was taken for
-    sources: dict[str, list[str]] = field(default_factory=dict)  # for a profile column: its titles, by network
 
 
 @dataclass(frozen=True, eq=False)

@@ -13,7 +13,8 @@ from linkctl.model.progress import SILENT, Progress
 from linkctl.store.batches import BATCH_ROWS, as_lists, batches, delete_all
 from linkctl.store.database import Store
 from linkctl.store.erased import erased_among
-from linkctl.store.registry import NetworkInfo, all_layouts
+from linkctl.store.lookup import find_nodes
+from linkctl.store.registry import NetworkInfo, all_layouts, list_networks
 
 COMMUNITY_PROPERTY = "linkctl_community"
 BATCH_CHARACTERS = 4_000_000
@@ -55,7 +56,7 @@ def read_accounts(store: Store, info: NetworkInfo, columns: Iterable[str] = ()) 
     nodes = np.array([*chain.from_iterable(page["node"] for page in pages)], object)
     found = pd.Index([*chain.from_iterable(page["id"] for page in pages)], dtype="str")
     reason = np.select(
-        [found.isna(), erased_among(store, info, found.fillna("")), found.duplicated(keep=False)],
+        [found.isna(), np.array(erased_among(store, info, found.fillna("")), bool), found.duplicated(keep=False)],
         ["no id", "erased", "repeated"],
         "",
     )
@@ -77,11 +78,16 @@ def locate_accounts(store: Store, info: NetworkInfo) -> Accounts:
 
 
 def find_accounts(store: Store, info: NetworkInfo, ids: Iterable[str]) -> pd.DataFrame:
-    """`node` and `id` for those that are there, erased or not. An id that is repeated has a row for each node."""
-    cypher, wanted, found = statement("accounts/find", network=info.layout), list(dict.fromkeys(ids)), []
-    for start in range(0, len(wanted), BATCH_ROWS):
-        found += store.read(cypher, keys=info.layout.keys(wanted[start : start + BATCH_ROWS]))[0]["accounts"]
-    return pd.DataFrame(found, columns=["node", "id"], dtype="str")
+    """`find_nodes`, as the columns `node` and `id`."""
+    return pd.DataFrame(find_nodes(store, info, ids), columns=["node", "id"], dtype="str")
+
+
+def find_addresses(store: Store, name: str, ids: list[str]) -> pd.DataFrame:
+    """The same with `network`, which need not be loaded."""
+    info = list_networks(store).get(name)
+    return pd.DataFrame(find_nodes(store, info, ids) if info else [], columns=["node", "id"], dtype="str").assign(
+        network=name
+    )
 
 
 def remove_accounts(store: Store, info: NetworkInfo, addresses: pd.DataFrame, progress: Progress = SILENT) -> int:

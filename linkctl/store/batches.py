@@ -1,21 +1,28 @@
-"""Frames go to the server in batches, as one list per column: the form that it unpacks fastest."""
+"""Frames go to the server in batches, as one list per column: the form that it unpacks fastest.
 
-from collections.abc import Iterable, Iterator
-from typing import Any
+Commands that need no frame use this module too, so it loads no array library until one is needed.
+"""
 
-import numpy as np
-import pandas as pd
+from __future__ import annotations
+
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from linkctl.cypher import statement
 from linkctl.model.progress import SILENT, Progress
 from linkctl.store.background import overlapping
 from linkctl.store.database import Row, Store
 
+if TYPE_CHECKING:
+    import numpy as np
+    import pandas as pd
+
 BATCH_ROWS = 20_000  # fits a 256 MB heap
 OVERLAPPING_ROWS = BATCH_ROWS // 2  # for each of two transactions at a time
 ADDRESS_COST = 2  # sending an account takes as much of the server's heap as gathering this many relationships
 
 Step = tuple[str, Row]  # a statement and its parameters
+Rows = TypeVar("Rows", "pd.DataFrame", list)
 
 
 def as_lists(frame: pd.DataFrame) -> dict[str, list[Any]]:
@@ -26,19 +33,26 @@ def as_lists(frame: pd.DataFrame) -> dict[str, list[Any]]:
     }
 
 
-def batches(frame: pd.DataFrame, title: str = "", progress: Progress = SILENT, rows: int = 0) -> Iterator[pd.DataFrame]:
-    if frame.empty:
+def as_columns(titles: Sequence[str], rows: Collection[Sequence[Any]]) -> dict[str, list[Any]]:
+    """The same for plain rows."""
+    return {title: [row[n] for row in rows] for n, title in enumerate(titles)}
+
+
+def batches(frame: Rows, title: str = "", progress: Progress = SILENT, rows: int = 0) -> Iterator[Rows]:
+    if not len(frame):
         return
     rows = rows or BATCH_ROWS
     with progress.bar(title, len(frame)) as advance:
         for start in range(0, len(frame), rows):
-            batch = frame.iloc[start : start + rows]
+            batch = frame[start : start + rows]
             yield batch
             advance(len(batch))
 
 
 def even_loads(store: Store, counting: str, addresses: pd.DataFrame, most: int) -> list[pd.DataFrame]:
     """The accounts that have relationships, in parts with about `most` of them. The statement `counting` says which."""
+    import numpy as np
+
     degrees = []
     for batch in batches(addresses[["node"]]):
         degrees += store.read(counting, **as_lists(batch))[0]["degree"]
@@ -63,6 +77,8 @@ def write_each(store: Store, transactions: Iterable[list[Step]], deleting: bool 
 
 def run_starts(values: np.ndarray) -> np.ndarray:
     """Where each run of equal positions begins, and where the last one ends."""
+    import numpy as np
+
     return np.flatnonzero(np.diff(values, prepend=-1, append=-1))
 
 

@@ -98,6 +98,7 @@ class Store:
         self.writer_id = uuid4().hex
         self.lease: str | None = None
         self.accounts: dict[str, Any] = {}  # by network: where its accounts were when this command read them
+        self.known: list[Any] | None = None  # the known pairs, inside `reading_known_once`
         self._progress, self._warnings = progress, set[str]()
 
     def warn(self, message: str) -> None:

@@ -14,7 +14,7 @@ from linkctl.model.decision import Decision, Pair, Verdict, ordered
 from linkctl.model.explanation import AccountRef, Link
 from linkctl.model.methods import STORED_METHODS
 from linkctl.store.database import Row
-from linkctl.store.known import covers_a_seed, set_aside
+from linkctl.store.known_pairs import covers_a_seed, set_aside
 from linkctl.store.lookup import Lookup, as_ref
 from linkctl.store.registry import pair_statement
 

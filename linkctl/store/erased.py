@@ -5,8 +5,6 @@ import secrets
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field, replace
 
-import numpy as np
-
 from linkctl.cypher import statement
 from linkctl.store.database import Store
 from linkctl.store.registry import NetworkInfo, folded
@@ -21,9 +19,9 @@ class Blocklist:
     hashes: list[str] = field(default_factory=list)
     unfinished: list[str] = field(default_factory=list)  # those whose erasure has begun, and not ended
 
-    def holds(self, ids: Iterable[str]) -> np.ndarray:
+    def holds(self, ids: Iterable[str]) -> list[bool]:
         hashes = set(self.hashes)
-        return np.array([self.hash(account) in hashes for account in ids], bool)
+        return [self.hash(account) in hashes for account in ids]
 
     def hash(self, account: str) -> str:
         return hmac.digest(self.key.encode(), f"{self.network}:{account}".encode(), "sha256").hex()
@@ -43,10 +41,10 @@ def read_blocklists(store: Store, names: Iterable[str]) -> dict[str, Blocklist]:
     return by_network(all_blocklists(store), names)
 
 
-def erased_among(store: Store, info: NetworkInfo, ids: Collection[str]) -> np.ndarray:
+def erased_among(store: Store, info: NetworkInfo, ids: Collection[str]) -> list[bool]:
     """Only an attached network keeps the nodes of erased accounts, since they are the user's to delete."""
     blocklist = read_blocklists(store, [info.name]).get(info.name) if info.attached else None
-    return blocklist.holds(ids) if blocklist else np.zeros(len(ids), bool)
+    return blocklist.holds(ids) if blocklist else [False] * len(ids)
 
 
 def block(store: Store, name: str, ids: Iterable[str]) -> None:

@@ -9,7 +9,8 @@ from linkctl.model.explanation import AccountRef
 from linkctl.store.accounts import remove_accounts
 from linkctl.store.batches import as_lists, batches, delete_all, retiring
 from linkctl.store.database import Store
-from linkctl.store.networks import digest, fingerprint, read_network
+from linkctl.store.digests import digest
+from linkctl.store.networks import fingerprint, read_network
 from linkctl.store.registry import NetworkInfo, all_layouts, is_same_name, save_network
 from linkctl.store.runs import list_runs, saving
 from linkctl.store.things import clear_uses

@@ -9,13 +9,14 @@ Runs and decisions are made inside `recording`. `ingest` calls `catch_up` and `r
 """
 
 import json
+import math
+import re
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass, field, replace
 from datetime import UTC, datetime
-from itertools import combinations_with_replacement
-
-import pandas as pd
+from itertools import combinations_with_replacement, compress
+from typing import TYPE_CHECKING
 
 from linkctl.cypher import statement
 from linkctl.model.explanation import AccountRef
@@ -25,13 +26,16 @@ from linkctl.store.batches import retiring
 from linkctl.store.database import Store
 from linkctl.store.decisions import list_decisions
 from linkctl.store.erased import Blocklist
-from linkctl.store.history_entries import COLUMNS, LINK
-from linkctl.store.known import PAIR, between, canonical_order, read_known
-from linkctl.store.lookup import Lookup
+from linkctl.store.history_entries import Entry
+from linkctl.store.known_pairs import NamedLink, known_pairs, named_link, pairs_between
+from linkctl.store.lookup import Lookup, read_neighbours
 from linkctl.store.registry import list_networks
-from linkctl.store.results import INFERRED_LINKS, read_pairs, read_sides
-from linkctl.store.review import read_neighbours
 from linkctl.store.runs import RunInfo, list_runs
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+Links = dict[NamedLink, float | None]  # links and decisions, each with its probability
 
 EARLIER = "earlier"  # the cause of what an older version stored
 OUTSIDE = "outside"  # and of what another program did, such as deleting an account's node
@@ -66,7 +70,7 @@ def recording(store: Store, cause: Cause) -> Iterator[None]:
     finish(store, cause)
 
 
-def begin(store: Store, cause: Cause, stored: pd.DataFrame | None = None) -> Cause:
+def begin(store: Store, cause: Cause, stored: Links | None = None) -> Cause:
     """Call it before the change. `stored` spares reading the cause's links. Returns the cause to `finish`."""
     catch_up(store)
     stored = _stored(store, cause) if stored is None else stored
@@ -76,8 +80,8 @@ def begin(store: Store, cause: Cause, stored: pd.DataFrame | None = None) -> Cau
     return _note(store, cause)
 
 
-def finish(store: Store, cause: Cause, before: pd.DataFrame | None = None, after: pd.DataFrame | None = None) -> None:
-    """Call it after the change. The tables have the columns of LINK and `probability`, and are read if not given."""
+def finish(store: Store, cause: Cause, before: Links | None = None, after: Links | None = None) -> None:
+    """Call it after the change. The links `before` and `after` it are read if not given."""
     *first, last = [*entries.adding(store, _due(store, cause, before, after))] or [[]]
     for steps in first:
         store.write_together(steps)
@@ -92,7 +96,7 @@ def catch_up(store: Store) -> None:
     if _finish_pending(store):
         return
     is_loading = any(info.state == "loading" for info in list_networks(store).values())  # its seeds are the load's
-    if list_runs(store) or (not is_loading and len(read_known(store))):
+    if list_runs(store) or (not is_loading and known_pairs(store)):
         finish(store, _note(store, _earlier(store)))
 
 
@@ -124,15 +128,16 @@ def scrub_history(store: Store, network: str, ids: Sequence[str]) -> None:
 def scrub_blocked(store: Store, network: str, blocklist: Blocklist) -> None:
     """The same for all that were erased from another copy of this database."""
     _finish_pending(store)
-    ids = pd.Index(sorted(entries.read_ids(store, network) | entries.read_ids_in_reasons(store, network)), dtype="str")
-    if erased := ids[blocklist.holds(ids)].tolist():
+    ids = sorted(entries.read_ids(store, network) | entries.read_ids_in_reasons(store, network))
+    if erased := list(compress(ids, blocklist.holds(ids))):
         scrub_history(store, network, erased)
 
 
 def ids_in_history(store: Store, network: str, ids: Sequence[str]) -> set[str]:
     """Those that an entry names. `erase` counts them as found, since there is something to remove."""
     found = entries.read_naming(store, [AccountRef(network, each) for each in ids])
-    return {*ids} & {each for side in "ab" for each in found.loc[found[f"network_{side}"] == network, f"id_{side}"]}
+    named = {end for entry in found for end in (entry.link[:2], entry.link[2:4])}
+    return {each for each in ids if (network, each) in named}
 
 
 def drop_history(store: Store, network: str) -> None:
@@ -143,32 +148,33 @@ def drop_history(store: Store, network: str) -> None:
         entries.drop_indexes(store)
 
 
-def read_history(store: Store, since: datetime | None = None) -> pd.DataFrame:
+def read_history(store: Store, since: datetime | None = None) -> list[Entry]:
     """Oldest first, with the entries that the next writer will add for an interrupted command or an older version."""
     start = since.astimezone(UTC).replace(tzinfo=None).isoformat() if since else ""
     found = entries.read_since(store, start)
     started, pending = entries.read_state(store)
     causes = [Cause(**json.loads(text)) for text in pending] if started or pending else [_earlier(store)]
-    found = pd.concat([found, *(_due(store, cause)[COLUMNS] for cause in causes)])
-    return _in_order(found[found["at"] >= start])
+    found += [entry for cause in causes for entry in _due(store, cause)]
+    return _in_order([entry for entry in found if entry.at >= start])
 
 
-def read_pair_history(store: Store, one: AccountRef, other: AccountRef) -> pd.DataFrame:
+def read_pair_history(store: Store, one: AccountRef, other: AccountRef) -> list[Entry]:
     a, b = sorted((one, other))
-    found = entries.read_naming(store, [a])
-    return _in_order(found[(found[PAIR] == list(_ends(a, b))).all(axis=1)])
+    return _in_order([entry for entry in entries.read_naming(store, [a]) if entry.link[:4] == _ends(a, b)])
 
 
 def around(accounts: Collection[AccountRef]) -> list[list[str]]:
     return [[account.network, account.id] for account in sorted(accounts)]
 
 
-def with_known(known: pd.DataFrame, ids: dict[str, pd.Index], inferred: pd.DataFrame) -> pd.DataFrame:
+def with_known(known: list[NamedLink], ids: "dict[str, pd.Index]", inferred: "pd.DataFrame") -> Links:
     """All links and decisions between the networks of `ids`. `inferred` has positions in `a` and `b`."""
     a, b = min(ids), max(ids)
-    named = {"id_a": ids[a].take(inferred["a"].to_numpy("int64")), "id_b": ids[b].take(inferred["b"].to_numpy("int64"))}
-    links = pd.DataFrame(named | {"probability": inferred["probability"].to_numpy("float64")})
-    return pd.concat([between(known, a, b), canonical_order(links.assign(network_a=a, network_b=b, origin="inferred"))])
+    ends = (ids[name].take(inferred[end].to_numpy("int64")).tolist() for name, end in ((a, "a"), (b, "b")))
+    links: Links = dict.fromkeys(pairs_between(known, a, b))
+    for id_a, id_b, probability in zip(*ends, inferred["probability"].to_numpy("float64").tolist(), strict=True):
+        links.setdefault(named_link(a, id_a, b, id_b, "inferred"), None if math.isnan(probability) else probability)
+    return links
 
 
 def _ends(a: AccountRef, b: AccountRef) -> tuple[str, str, str, str]:
@@ -217,75 +223,69 @@ def _near(store: Store, erased: Collection[AccountRef]) -> set[AccountRef] | Non
     return near.difference(erased)
 
 
-def _standing(store: Store, cause: Cause) -> pd.DataFrame:
+def _standing(store: Store, cause: Cause) -> Links:
     if cause.networks:
-        return pd.concat([entries.read_standing(store, *pair) for pair in cause.networks])
-    found = entries.read_naming(store, [AccountRef(*each) for each in cause.accounts])
-    return found.loc[found["standing"], LINK]
+        return {link: None for pair in cause.networks for link in entries.read_standing(store, *pair)}
+    found = entries.read_naming(store, [AccountRef(*each) for each in cause.accounts], only_standing=True)
+    return {entry.link: None for entry in found}
 
 
-def _stored(store: Store, cause: Cause) -> pd.DataFrame:
+def _stored(store: Store, cause: Cause) -> Links:
     if not cause.networks:
         lookup = Lookup(store)
         links = lookup.links_of([AccountRef(*each) for each in cause.accounts if each[0] in lookup.networks])
-        rows = [(*_ends(*link.pair), link.origin, link.probability) for link in links]
-        return pd.DataFrame(rows, columns=[*LINK, "probability"])
-    known, linked = read_known(store), [run.networks for run in list_runs(store) if run.links is not None]
-    tables = []
+        return {(*_ends(*link.pair), link.origin): link.probability for link in links}
+    from linkctl.store.results import INFERRED_LINKS, read_pairs, read_sides  # it loads pandas
+
+    known, linked = known_pairs(store), [run.networks for run in list_runs(store) if run.links is not None]
+    found: Links = {}
     for pair in cause.networks:
         if list(pair) in linked:
             sides = read_sides(store, pair)
             ids = {side.info.name: side.accounts.ids for side in sides}
-            tables.append(with_known(known, ids, read_pairs(store, sides, INFERRED_LINKS, ["probability"])))
+            found |= with_known(known, ids, read_pairs(store, sides, INFERRED_LINKS, ["probability"]))
         else:
-            tables.append(between(known, *pair).assign(probability=None))
-    return pd.concat(tables)
+            found |= dict.fromkeys(pairs_between(known, *pair))
+    return found
 
 
-def _due(
-    store: Store, cause: Cause, before: pd.DataFrame | None = None, after: pd.DataFrame | None = None
-) -> pd.DataFrame:
+def _due(store: Store, cause: Cause, before: Links | None = None, after: Links | None = None) -> list[Entry]:
     before = _standing(store, cause) if before is None else before
     return _entries(store, cause, before, _stored(store, cause) if after is None else after)
 
 
-def _entries(store: Store, cause: Cause, before: pd.DataFrame, after: pd.DataFrame) -> pd.DataFrame:
+def _entries(store: Store, cause: Cause, before: Links, after: Links) -> list[Entry]:
     """What leads from one state to the other. Runs and decisions come first, so that they share one transaction."""
-    before, after = (each.astype(dict.fromkeys(LINK, "str")).drop_duplicates(LINK) for each in (before, after))
-    both = before[LINK].merge(after, how="outer", on=LINK, indicator="side")
-    changed = both[both["side"] != "both"]
-    came, is_decision = changed["side"] == "right_only", changed["origin"].isin(DECIDED)
-    changed = changed.assign(event=came.map({True: "came", False: "went"}), at=cause.at, by=cause.by)
-    changed = changed.reindex(columns=COLUMNS).assign(cause=cause.command)
-
-    runs = _runs_of(store, cause)
-    for run in runs:
-        mine = (changed[["network_a", "network_b"]] == run.networks).all(axis=1) & (run.links is not None)
-        changed = changed.assign(run=changed["run"].astype("str").mask(mine & ~is_decision, run.id))
-        if cause.command == EARLIER:  # they were there by then
-            changed["at"] = changed["at"].astype("str").mask(mine, run.at)
-    if cause.command not in DECIDING and (came & is_decision).any():
-        changed = _as_decided(store, changed)
-
-    undone = is_decision & ~came & (cause.command == "undo")
-    decisions = changed[(is_decision & came) | undone]
-    decisions = decisions.assign(event=decisions["origin"].map(DECIDED).mask(undone, "undone"), reason=cause.reason)
-    is_link = (changed["origin"] != "rejected") | ~(came | undone)
-    links = pd.concat([changed[is_link & is_decision], changed[is_link & ~is_decision]])
-    new_runs = [_run_entry(cause, run) for run in runs if _is_new(store, run, has_changes=len(changed) > 0)]
-    found = pd.concat([pd.DataFrame(new_runs, columns=[*COLUMNS, "inputs"]), decisions, links], ignore_index=True)
-    return found.astype(dict.fromkeys(found, "str") | {"probability": "float64"})
+    changed, runs = sorted(before.keys() ^ after.keys()), _runs_of(store, cause)
+    linking = {tuple(run.networks): run for run in runs if run.links is not None}
+    is_late = cause.command not in DECIDING and any(link[4] in DECIDED and link in after for link in changed)
+    made = _as_decided(store) if is_late else {}
+    decisions, decided_links, links = [], [], []
+    for link in changed:
+        origin, came, run = link[4], link in after, linking.get((link[0], link[2]))
+        at = run.at if run and cause.command == EARLIER else cause.at  # they were there by then
+        at, by = made.get(link, (at, cause.by))
+        run_id = run.id if run and origin not in DECIDED else None
+        entry = Entry(at, "came" if came else "went", *link, after.get(link), cause.command, by, None, run_id)
+        if origin not in DECIDED:
+            links.append(entry)
+            continue
+        if is_decision := came or cause.command == "undo":
+            decisions.append(entry._replace(event=DECIDED[origin] if came else "undone", reason=cause.reason))
+        if origin != "rejected" or not is_decision:
+            decided_links.append(entry)
+    new_runs = [_run_entry(cause, run) for run in runs if _is_new(store, run, has_changes=bool(changed))]
+    return [*new_runs, *decisions, *decided_links, *links]
 
 
-def _as_decided(store: Store, changed: pd.DataFrame) -> pd.DataFrame:
-    """A decision that no deciding command entered says itself who made it, and when."""
-    made = {(*_ends(*each.pair), each.verdict): each for each in list_decisions(Lookup(store))}
-    changed = changed.astype({"at": "str", "by": "str"})
-    for row, *link in changed.loc[changed["origin"].isin(DECIDED), LINK].itertuples():
-        if (decision := made.get(tuple(link))) and decision.at:
-            moment = datetime.fromisoformat(decision.at).replace(microsecond=decision.microsecond)
-            changed.loc[row, ["at", "by"]] = moment.isoformat(timespec="microseconds"), one_line(decision.by)
-    return changed
+def _as_decided(store: Store) -> dict[NamedLink, tuple[str, str | None]]:
+    """A decision that no deciding command entered says itself when it was made, and by whom."""
+    made: dict[NamedLink, tuple[str, str | None]] = {}
+    for each in list_decisions(Lookup(store)):
+        if each.at:
+            moment = datetime.fromisoformat(each.at).replace(microsecond=each.microsecond)
+            made[*_ends(*each.pair), each.verdict] = moment.isoformat(timespec="microseconds"), one_line(each.by)
+    return made
 
 
 def _runs_of(store: Store, cause: Cause) -> list[RunInfo]:
@@ -305,22 +305,14 @@ def _is_new(store: Store, run: RunInfo, has_changes: bool) -> bool:
     return has_changes and last["id"] != run.id
 
 
-def _run_entry(cause: Cause, run: RunInfo) -> dict[str, str | None]:
-    return {
-        "at": run.at if cause.command == EARLIER else cause.at,
-        "event": "run",
-        "network_a": run.networks[0],
-        "network_b": run.networks[1],
-        "cause": run.method,
-        "by": cause.by,
-        "run": run.id,
-        "options": json.dumps(run.options),
-        "inputs": run.inputs,
-    }
+def _run_entry(cause: Cause, run: RunInfo) -> Entry:
+    at, (a, b) = run.at if cause.command == EARLIER else cause.at, run.networks
+    entry = Entry(at, "run", a, None, b, None, None, cause=run.method, by=cause.by)
+    return entry._replace(run=run.id, options=json.dumps(run.options), inputs=run.inputs)
 
 
-def _in_order(found: pd.DataFrame) -> pd.DataFrame:
+def _in_order(found: list[Entry]) -> list[Entry]:
     """Of one moment, first the run or decision, then the links that went and those that came. Times to the second."""
-    step = found["event"].map({"went": 1, "came": 2}).fillna(0)
-    found = found.assign(step=step).sort_values(["at", "step", *LINK], ignore_index=True)
-    return found[COLUMNS].assign(at=found["at"].str.replace(r"\.\d+", "", regex=True))
+    steps, seconds = {"went": 1, "came": 2}, {at: re.sub(r"\.\d+", "", at) for at in {entry.at for entry in found}}
+    ordered = sorted(found, key=lambda entry: (entry.at, steps.get(entry.event, 0), entry.link))
+    return [Entry(seconds[entry.at], *entry[1:]) for entry in ordered]

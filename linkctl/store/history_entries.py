@@ -5,20 +5,46 @@ not ended yet, `LinkctlPastRun` on those of runs, and `LinkctlReason` on those w
 """
 
 import re
+from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
-
-import pandas as pd
+from operator import attrgetter
+from typing import NamedTuple
 
 from linkctl.cypher import statement
 from linkctl.model.explanation import AccountRef
-from linkctl.store.batches import BATCH_ROWS, as_lists, batches
+from linkctl.store.batches import BATCH_ROWS, Step, batches
 from linkctl.store.database import Row, Store
-from linkctl.store.known import PAIR
+from linkctl.store.known_pairs import NamedLink
 
-LINK = [*PAIR, "origin"]  # what tells one link or decision from another
-COLUMNS = ["at", "event", *LINK, "probability", "cause", "by", "reason", "run", "options"]
+
+class Entry(NamedTuple):
+    """A run's has no ids and no origin."""
+
+    at: str
+    event: str
+    network_a: str
+    id_a: str | None
+    network_b: str
+    id_b: str | None
+    origin: str | None
+    probability: float | None = None
+    cause: str | None = None
+    by: str | None = None
+    reason: str | None = None
+    run: str | None = None
+    options: str | None = None
+    inputs: str | None = None
+
+    @property
+    def link(self) -> NamedLink:
+        """What tells one link or decision from another."""
+        return self.network_a, self.id_a or "", self.network_b, self.id_b or "", self.origin or ""
+
+
+COLUMNS = [name for name in Entry._fields if name != "inputs"]  # those that users see
 INDEXES = {"linkctl_history_a": "id_a", "linkctl_history_b": "id_b"}
 _OWN = ["id_a", "id_b", "probability"]  # the other columns are the same in long stretches, and are sent once
+_SHARED = [name for name in Entry._fields if name not in _OWN]
 _MARKS = {"run": "LinkctlPastRun", "came": "LinkctlStanding", "rejected": "LinkctlStanding"}
 
 
@@ -28,18 +54,19 @@ def read_state(store: Store) -> tuple[bool, list[str]]:
     return row["started"], row["pending"]
 
 
-def adding(store: Store, entries: pd.DataFrame) -> Iterator[list[tuple[str, Row]]]:
+def adding(store: Store, entries: list[Entry]) -> Iterator[list[Step]]:
     """The transactions that store entries, in their order."""
-    if len(entries) and not read_state(store)[0]:
+    if entries and not read_state(store)[0]:
         for name, key in INDEXES.items():
             store.ensure(statement("history/create_index", Index=name, Key=key))
             store.ensure(statement("history/await_index"), name=name)
-    titles = [title for title in entries if title not in _OWN]
     for batch in batches(entries):
-        steps = []
-        for _, group in batch.groupby(titles, sort=False, dropna=False):
-            shared = group.iloc[0][titles].dropna().to_dict()
-            values = as_lists(group[_OWN]) | {"shared": shared}
+        steps, groups = [], defaultdict(list)
+        for common, entry in zip(map(attrgetter(*_SHARED), batch), batch, strict=True):
+            groups[common].append(entry)
+        for common, group in groups.items():
+            shared = {title: value for title, value in zip(_SHARED, common, strict=True) if value is not None}
+            values = {title: [*map(attrgetter(title), group)] for title in _OWN} | {"shared": shared}
             if shared["event"] == "went" or (shared["event"], shared.get("origin")) == ("undone", "rejected"):
                 steps.append((statement("history/close"), values))
             steps.append((statement("history/add", Mark=_MARKS.get(shared["event"], "LinkctlHistory")), values))
@@ -48,27 +75,23 @@ def adding(store: Store, entries: pd.DataFrame) -> Iterator[list[tuple[str, Row]
         yield steps
 
 
-def as_entries(rows: Sequence[Sequence[object]]) -> pd.DataFrame:
-    return pd.DataFrame(rows, columns=COLUMNS).astype(dict.fromkeys(COLUMNS, "str") | {"probability": "float64"})
+def read_since(store: Store, since: str) -> list[Entry]:
+    return [Entry(*row["values"]) for row in store.read(statement("history/since"), since=since, keys=COLUMNS)]
 
 
-def read_since(store: Store, since: str) -> pd.DataFrame:
-    return as_entries([row["values"] for row in store.read(statement("history/since"), since=since, keys=COLUMNS)])
-
-
-def read_naming(store: Store, accounts: Collection[AccountRef]) -> pd.DataFrame:
-    """The entries that name any of the accounts, with whether each is `standing`."""
+def read_naming(store: Store, accounts: Collection[AccountRef], only_standing: bool = False) -> list[Entry]:
+    """The entries that name any of the accounts."""
     named = {"network": [each.network for each in accounts], "id": [each.id for each in accounts]}
     rows = store.read(statement("history/naming"), keys=COLUMNS, **named)
-    standing = pd.Series([row["standing"] for row in rows], dtype=bool)
-    return as_entries([row["values"] for row in rows]).assign(standing=standing)
+    return [Entry(*row["values"]) for row in rows if row["standing"] or not only_standing]
 
 
-def read_standing(store: Store, a: str, b: str) -> pd.DataFrame:
+def read_standing(store: Store, a: str, b: str) -> list[NamedLink]:
     """The links and decisions between two networks, as far as the history knows."""
     rows = store.read(statement("history/standing"), a=a, b=b)
-    found = pd.DataFrame(rows, columns=["id_a", "id_b", "origin"]).explode(["id_a", "id_b"], ignore_index=True)
-    return found.assign(network_a=a, network_b=b)[LINK].astype("str")
+    return [
+        (a, id_a, b, id_b, row["origin"]) for row in rows for id_a, id_b in zip(row["id_a"], row["id_b"], strict=True)
+    ]
 
 
 def read_last_run(store: Store, method: str, a: str, b: str) -> Row | None:

@@ -1,30 +1,43 @@
 """Identities as nodes, and the record of their merges and splits."""
 
-from collections.abc import Iterable, Iterator
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from functools import partial
-from itertools import chain
-
-import numpy as np
-import pandas as pd
-import scipy.sparse as sp
-from scipy.sparse.csgraph import connected_components
+from itertools import accumulate, chain, compress
 
 from linkctl.cypher import statement
 from linkctl.cypher.layouts import Layouts
 from linkctl.model.explanation import AccountRef
+from linkctl.model.grouping import TRUST, Groups, NumberedLink
 from linkctl.model.progress import SILENT, Progress
-from linkctl.store.accounts import find_accounts, locate_accounts
 from linkctl.store.background import in_background
-from linkctl.store.batches import BATCH_ROWS, OVERLAPPING_ROWS, Step, as_lists, write_each
-from linkctl.store.database import Store
-from linkctl.store.known import PAIR
+from linkctl.store.batches import BATCH_ROWS, OVERLAPPING_ROWS, Step, as_columns, write_each
+from linkctl.store.database import Row, Store
+from linkctl.store.lookup import find_nodes
 from linkctl.store.registry import all_layouts, list_networks
 
 ADDRESS = ["node", "network", "id"]
-ACCOUNT = [*ADDRESS, "identity_node", "identity", "since"]
-NO_MEMBERS = pd.DataFrame(columns=["node", *ACCOUNT[3:]], dtype="str")
 CHANGE = ["at", "change", "old", "new"]
+Address = tuple[str, str, str]
+Change = tuple[str, str, str]  # CHANGE without its time
+
+
+@dataclass(frozen=True, eq=False)
+class Members:
+    """Accounts in order of network and id, as one list for each column, with their stored identities and links."""
+
+    node: list[str]
+    network: list[str]
+    id: list[str]
+    identity_node: list[str | None]
+    identity: list[str | None]
+    since: dict[str, str]  # by identity
+    links: list[NumberedLink] = field(default_factory=list)  # with the rejections
+
+    def addresses(self, places: Sequence[int]) -> Row:
+        return {title: _take(getattr(self, title), places) for title in ADDRESS}
 
 
 def has_identities(store: Store) -> bool:
@@ -37,108 +50,117 @@ def count_people(store: Store) -> tuple[int, int]:
     return row["people"], row["linked"]
 
 
-def find_addresses(store: Store, name: str, ids: list[str]) -> pd.DataFrame:
-    """The columns of ADDRESS, for those of the accounts that are loaded."""
-    info = list_networks(store).get(name)
-    return find_accounts(store, info, ids).assign(network=name)[ADDRESS] if info else pd.DataFrame(columns=ADDRESS)
-
-
-def addresses_around(store: Store, accounts: Iterable[AccountRef]) -> pd.DataFrame:
+def addresses_around(store: Store, accounts: Collection[AccountRef]) -> set[Address]:
     """These accounts, and all that a chain of links or identities joins to them."""
-    found = {tuple(row) for each in accounts for row in find_addresses(store, each.network, [each.id]).to_numpy()}
-    cypher, new = statement("identities/next", any=all_layouts(store)), set(found)
+    networks = list_networks(store)
+    found = {
+        (node, name, account)
+        for name, info in networks.items()
+        for node, account in find_nodes(store, info, [each.id for each in accounts if each.network == name])
+    }
+    cypher, new = statement("identities/next", any=Layouts(info.layout for info in networks.values())), set(found)
     while new:
-        asked = as_lists(pd.DataFrame(list(new), columns=ADDRESS))
-        new = set(map(tuple, store.read(cypher, **asked)[0]["accounts"])) - found
+        new = set(map(tuple, store.read(cypher, **as_columns(ADDRESS, new))[0]["accounts"])) - found
         found |= new
-    return pd.DataFrame(list(found), columns=ADDRESS)
+    return found
 
 
-def read_everyone(store: Store) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """The columns of ACCOUNT, in order of network and id, and the links and rejections among them by position."""
+def read_everyone(store: Store) -> Members:
+    from linkctl.store.accounts import locate_accounts  # it loads pandas
+
     reading = in_background(partial(store.read, statement("identities/members"), limit=BATCH_ROWS))
     pages = store.read(statement("identities/links", any=all_layouts(store)), limit=BATCH_ROWS)
-    networks = sorted(list_networks(store).items())
-    parts = [locate_accounts(store, info).addresses().assign(network=name) for name, info in networks]
-    accounts = pd.concat(parts or [pd.DataFrame(columns=ADDRESS)], ignore_index=True).astype("str")
-    members = pd.concat([pd.DataFrame(page, dtype="str") for page in reading.result()] or [NO_MEMBERS])
-    accounts = accounts.merge(members.drop_duplicates("node"), how="left", on="node")[ACCOUNT]
-    return accounts, _by_position(accounts, [*chain.from_iterable(page["page"] for page in pages)])
+    nodes, networks, ids = [], [], []
+    for name, info in sorted(list_networks(store).items()):
+        accounts = locate_accounts(store, info)
+        nodes += accounts.nodes.tolist()
+        networks += [name] * len(accounts.ids)
+        ids += accounts.ids.tolist()
+    stored = reading.result()
+    member, identity_node, identity, since = (
+        [*chain.from_iterable(page[title] for page in stored)]
+        for title in ("node", "identity_node", "identity", "since")
+    )
+    places = [*map({node: place for place, node in enumerate(member)}.get, nodes)]
+    held = ([None if place is None else column[place] for place in places] for column in (identity_node, identity))
+    found = Members(nodes, networks, ids, next(held), next(held), dict(zip(identity, since, strict=True)))
+    return _with_links(found, [*chain.from_iterable(page["page"] for page in pages)])
 
 
-def read_linked(store: Store, addresses: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """The same, for a few accounts."""
-    cypher = statement("identities/read", any=all_layouts(store))
-    (found,) = store.read(cypher, **as_lists(addresses.drop_duplicates(["network", "id"], keep=False)))
-    accounts = pd.DataFrame(found["accounts"], columns=ACCOUNT, dtype="str")
-    accounts = accounts.sort_values(["network", "id"], ignore_index=True)
-    return accounts, _by_position(accounts, [*chain.from_iterable(found["links"])])
+def read_linked(store: Store, addresses: Collection[Address]) -> Members:
+    """Like `read_everyone`, for a few accounts."""
+    repeats = Counter(address[1:] for address in addresses)
+    asked = as_columns(ADDRESS, [address for address in addresses if repeats[address[1:]] == 1])
+    (found,) = store.read(statement("identities/read", any=all_layouts(store)), **asked)
+    rows = sorted(found["accounts"], key=lambda row: row[1:3])
+    since = {identity: time or "" for *_, identity, time in rows if identity}
+    columns = as_columns([*ADDRESS, "identity_node", "identity"], rows)
+    return _with_links(Members(**columns, since=since), [*chain.from_iterable(found["links"])])
 
 
-def _by_position(accounts: pd.DataFrame, pairs: list[list]) -> pd.DataFrame:
-    named = pd.DataFrame(pairs, columns=[*PAIR, "origin", "probability"]).astype(dict.fromkeys(PAIR, "str"))
-    keys = pd.Index(accounts["network"] + ":" + accounts["id"])  # a network's name has no colon
-    ends = {end: keys.get_indexer(pd.Index(named[f"network_{end}"] + ":" + named[f"id_{end}"])) for end in "ab"}
-    links = pd.DataFrame(ends).join(named[["origin", "probability"]])
-    ours = (links[["a", "b"]] >= 0).all(axis=1) & links["origin"].isin(["seed", "review", "inferred", "rejected"])
-    return links[ours].astype({"probability": "float64"})
+def _with_links(members: Members, links: list[list]) -> Members:
+    named = {*(link[1] for link in links), *(link[3] for link in links)}
+    linked = compress(range(len(members.id)), map(named.__contains__, members.id))
+    place = {(members.network[n], members.id[n]): n for n in linked}
+    for network_a, id_a, network_b, id_b, origin, probability in links:
+        a, b = place.get((network_a, id_a)), place.get((network_b, id_b))
+        if a is not None and b is not None and origin in (*TRUST, "rejected"):
+            members.links.append((a, b, origin, probability))
+    return members
 
 
-def write_identities(store: Store, accounts: pd.DataFrame, changes: pd.DataFrame, progress: Progress = SILENT) -> None:
-    """Move each account from its `identity` to that in `wanted`.
+def write_identities(
+    store: Store, members: Members, wanted: Sequence[str | None], changes: list[Change], progress: Progress = SILENT
+) -> None:
+    """Move each account from its identity to the `wanted` one, if it has one there.
 
     Identities that exchange accounts share a transaction, so an interruption loses neither an id nor a record.
     """
-    moving = accounts[accounts["identity"] != accounts["wanted"]]
-    if moving.empty:
+    moving = [n for n, (old, new) in enumerate(zip(members.identity, wanted, strict=True)) if new and old != new]
+    if not moving:
         return
-    stored = accounts.dropna().groupby("identity")["identity_node"].first()
-    transaction = _transactions(moving["identity"].fillna(moving["wanted"]), moving["wanted"])
-    moving = moving.assign(target=stored.reindex(moving["wanted"]).to_numpy(), transaction=transaction)
     layouts, now = all_layouts(store), datetime.now(UTC).isoformat(timespec="milliseconds")
-    is_wanted = pd.Index(accounts["wanted"].unique()).get_indexer(accounts["identity"]) >= 0
-    lasting = set(accounts.loc[is_wanted, "identity_node"].tolist())
+    values = {"attached": [each.network for each in layouts.attached], "since": now}
+    stored = dict(zip(reversed(members.identity), reversed(members.identity_node), strict=True))
+    lasting = {old for change, old, _ in changes if change == "split"}
 
-    def steps(batch: pd.DataFrame) -> list[Step]:
-        leaving = batch[batch["identity_node"].notna()]
-        if leaving.empty:
-            return _joining(batch, layouts, now)
-        staying = [node for node in leaving["identity_node"].unique().tolist() if node in lasting]
-        recorded = changes[pd.Index(leaving["identity"].unique()).get_indexer(changes["old"]) >= 0]
-        return [
-            (statement("identities/leave", any=layouts), as_lists(leaving[ADDRESS]) | {"staying": staying}),
-            *_joining(batch, layouts, now),
-            (statement("identities/record"), as_lists(recorded) | {"at": now}),
-        ]
+    def steps(batch: list[int]) -> Iterator[Step]:
+        if leaving := [n for n in batch if members.identity_node[n]]:
+            staying = list({members.identity_node[n] for n in leaving if members.identity[n] in lasting})
+            yield statement("identities/leave", any=layouts), members.addresses(leaving) | {"staying": staying}
+        if founding := [n for n in batch if wanted[n] not in stored]:
+            columns = members.addresses(founding) | {"identity": _take(wanted, founding)}
+            yield statement("identities/create", any=layouts), columns | values
+        if joining := [n for n in batch if wanted[n] in stored]:
+            targets = {"identity": _take(wanted, joining), "identity_node": [stored[wanted[n]] for n in joining]}
+            yield statement("identities/join", any=layouts), members.addresses(joining) | targets | values
+        if left := set(_take(members.identity, leaving)):
+            recorded = as_columns(CHANGE[1:], [change for change in changes if change[1] in left])
+            yield statement("identities/record"), recorded | {"at": now}
 
     def transactions() -> Iterator[list[Step]]:
         with progress.bar("Writing identities", len(moving)) as advance:
-            for _, batch in moving.groupby("transaction"):
-                yield steps(batch)
+            for batch in _transactions(moving, _take(wanted, moving), changes):
+                yield list(steps(batch))
                 advance(len(batch))
 
-    write_each(store, transactions(), deleting=bool(moving["identity_node"].notna().any()))
+    write_each(store, transactions(), deleting=any(_take(members.identity_node, moving)))
 
 
-def _transactions(old: pd.Series, new: pd.Series) -> np.ndarray:
-    codes, ids = pd.factorize(pd.concat([old, new]))
-    moves = sp.coo_array((np.ones(len(old), bool), tuple(codes.reshape(2, -1))), shape=(len(ids), len(ids)))
-    together = connected_components(moves, directed=False)[1][codes[: len(old)]]
-    return np.cumsum(np.bincount(together))[together] // OVERLAPPING_ROWS
+def _transactions(moving: list[int], wanted: list[str], changes: list[Change]) -> list[list[int]]:
+    leader = Groups((old, new) for _, old, new in changes).leader
+    together = [*map(leader.get, wanted, wanted)]
+    sizes, batches = Counter(together), defaultdict(list)
+    rows_up_to = dict(zip(sizes, accumulate(sizes.values()), strict=True))
+    for place, group in zip(moving, together, strict=True):
+        batches[rows_up_to[group] // OVERLAPPING_ROWS].append(place)
+    return list(batches.values())
 
 
-def _joining(moving: pd.DataFrame, layouts: Layouts, now: str) -> list[Step]:
-    table = moving[ADDRESS].assign(identity=moving["wanted"], identity_node=moving["target"])
-    founding = table["identity_node"].isna()
-    values = {"attached": [each.network for each in layouts.attached], "since": now}
-    parts = {"create": table.loc[founding, [*ADDRESS, "identity"]], "join": table[~founding]}
-    return [
-        (statement(f"identities/{verb}", any=layouts), as_lists(part) | values)
-        for verb, part in parts.items()
-        if len(part)
-    ]
+def _take(column: Sequence, places: Iterable[int]) -> list:
+    return [column[place] for place in places]
 
 
-def read_changes(store: Store) -> pd.DataFrame:
-    """Every merge and split, oldest first."""
-    return pd.DataFrame(store.read(statement("identities/changes"))[0]["changes"], columns=CHANGE, dtype="str")
+def read_changes(store: Store) -> list[list[str]]:
+    """The values of CHANGE for every merge and split, oldest first."""
+    return store.read(statement("identities/changes"))[0]["changes"]

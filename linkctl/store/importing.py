@@ -15,7 +15,7 @@ from pyarrow import csv
 from linkctl.cypher import statement
 from linkctl.model.network import Network
 from linkctl.store.database import FORMAT, Store
-from linkctl.store.louvain import has_gds
+from linkctl.store.gds import has_gds
 from linkctl.store.networks import fingerprint
 from linkctl.store.registry import label_for
 

@@ -1,8 +1,4 @@
-"""What the user has told us about pairs: seeds, confirmations and rejections.
-
-A decision on a pair that is also a seed stands in the seed's place, and keeps it in `set_aside`. Loads add and remove
-the seed there, so taking the decision back leaves what the loads alone would have left.
-"""
+"""The known pairs as frames, and storing seeds."""
 
 import json
 
@@ -16,18 +12,16 @@ from linkctl.cypher.layouts import mark
 from linkctl.store.accounts import find_accounts
 from linkctl.store.batches import write_batches
 from linkctl.store.database import Row, Store
+from linkctl.store.known_pairs import PAIR as PAIR
+from linkctl.store.known_pairs import SetAside, covers_a_seed, is_seed, known_pairs, networks_doubled, set_aside
 from linkctl.store.registry import all_layouts, list_networks, pair_statement
 
-PAIR = ["network_a", "id_a", "network_b", "id_b"]
-SetAside = tuple[str, Row, str | None]  # a relationship's type and properties, and the run that it belonged to, if any
 _SEED: SetAside = ("SAME_AS", {"origin": "seed"}, None)
 
 
 def read_known(store: Store) -> pd.DataFrame:
-    """The columns of PAIR, smaller (network, id) first, and `origin`: "seed", "review" or "rejected". Sorted."""
-    layouts = all_layouts(store)
-    rows = store.read(statement("known/read", any=layouts))[0]["pairs"] if layouts.layouts else []
-    return _canonical(pd.DataFrame(rows, columns=[*PAIR, "origin"], dtype="str"))
+    """`known_pairs`, with the columns of PAIR and `origin`."""
+    return pd.DataFrame(known_pairs(store), columns=[*PAIR, "origin"], dtype="str")
 
 
 def stored_seeds(store: Store) -> pd.DataFrame:
@@ -35,15 +29,6 @@ def stored_seeds(store: Store) -> pd.DataFrame:
     known = read_known(store)
     covered = [pair for pair, decision in _decided(store).items() if covers_a_seed(decision)]
     return _canonical(pd.concat([known.loc[known["origin"] == "seed", PAIR], pd.DataFrame(covered, columns=PAIR)]))
-
-
-def set_aside(decision: Row) -> list[SetAside]:
-    """What the decision with these properties has replaced between its two accounts."""
-    return [tuple(each) for each in json.loads(decision.get("set_aside") or "[]")]
-
-
-def covers_a_seed(decision: Row) -> bool:
-    return any(map(_is_seed, set_aside(decision)))
 
 
 def as_seeds(pairs: pd.DataFrame | None) -> pd.DataFrame:
@@ -66,9 +51,9 @@ def known_people(pairs: pd.DataFrame) -> tuple[pd.DataFrame, np.ndarray]:
 
 
 def known_duplicates(known: pd.DataFrame) -> set[str]:
-    """The networks in which these pairs, alone or in a chain, give a person several accounts."""
-    accounts = known_people(known[known["origin"] != "rejected"] if "origin" in known else known)[0]
-    return set(accounts.loc[accounts.duplicated(["person", "network"]), "network"].unique())
+    """`networks_doubled`, for a frame. Pairs with no `origin` are seeds."""
+    pairs = known if "origin" in known else known.assign(origin="seed")
+    return networks_doubled(zip(*(pairs[title].tolist() for title in [*PAIR, "origin"]), strict=True))
 
 
 def known_ids(store: Store, name: str) -> pd.Index:
@@ -92,10 +77,6 @@ def remove_seeds(store: Store, pairs: pd.DataFrame) -> int:
     return write_pairs(store, "known/remove_seeds", _canonical(pairs[PAIR])) + _cover(store, pairs, seed=False)
 
 
-def _is_seed(replaced: SetAside) -> bool:
-    return replaced[1].get("origin") == "seed"
-
-
 def _decided(store: Store) -> dict[tuple[str, ...], Row]:
     """Each decision's properties, by the values of PAIR."""
     rows = store.read(statement("known/decided", any=all_layouts(store)))
@@ -110,7 +91,7 @@ def _cover(store: Store, pairs: pd.DataFrame, seed: bool) -> int:
     networks, steps = list_networks(store), []
     for pair in _canonical(pairs[PAIR]).itertuples(index=False, name=None):
         if pair in decided and covers_a_seed(decided[pair]) != seed:
-            kept = [each for each in set_aside(decided[pair]) if not _is_seed(each)] + [_SEED] * seed
+            kept = [each for each in set_aside(decided[pair]) if not is_seed(each)] + [_SEED] * seed
             a, b = networks[pair[0]], networks[pair[2]]
             keys = {"a": a.layout.keys([pair[1]]), "b": b.layout.keys([pair[3]])}
             steps.append(

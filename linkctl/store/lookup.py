@@ -12,13 +12,13 @@ from linkctl.cypher import statement
 from linkctl.cypher.layouts import Layouts
 from linkctl.model.errors import InputError
 from linkctl.model.explanation import Account, AccountRef, Candidate, Link, Neighbours, SharedThing, SharedThings, Use
+from linkctl.store.batches import batches
 from linkctl.store.database import Row, Store
 from linkctl.store.erased import erased_among, read_blocklists
-from linkctl.store.known import read_known
+from linkctl.store.known_pairs import NamedLink, known_pairs, networks_doubled
 from linkctl.store.properties import GIVEN_NAME, SURNAME, is_titled, name_title
 from linkctl.store.registry import NetworkInfo, list_networks, network_named, unfinished
-from linkctl.store.runs import RunInfo, is_stale, list_runs, networks_with_duplicates
-from linkctl.store.things import as_seconds
+from linkctl.store.runs import RunInfo, is_stale, list_runs, networks_searched
 
 NEIGHBOURS_EXAMINED = 20_000
 THINGS_EXAMINED = 20_000
@@ -30,7 +30,7 @@ def as_ref(row: Row) -> AccountRef:
 
 
 class Lookup:
-    """It remembers the networks and runs, so make a new one after a load or a run."""
+    """It remembers the networks, runs and known pairs, so make a new one after a load or a run."""
 
     def __init__(self, store: Store) -> None:
         self.store = store
@@ -42,14 +42,25 @@ class Lookup:
         return list_runs(self.store)
 
     @cached_property
+    def known(self) -> list[NamedLink]:
+        return known_pairs(self.store)
+
+    @cached_property
     def stale_runs(self) -> list[RunInfo]:
-        known = read_known(self.store)
-        return [run for run in self.runs if is_stale(run, self.networks, known)]
+        return [run for run in self.runs if is_stale(run, self.networks, self.known)]
 
     @cached_property
     def duplicates(self) -> set[str]:
         """The networks in which a person may have several accounts."""
-        return set(self.networks) if len(self.networks) == 1 else networks_with_duplicates(self.store)
+        return set(filter(self.has_duplicates, self.networks))
+
+    def has_duplicates(self, network: str) -> bool:
+        """This may read every seed, so ask only where it makes a difference."""
+        return len(self.networks) == 1 or network in networks_searched(self.runs) or network in self._doubled
+
+    @cached_property
+    def _doubled(self) -> set[str]:
+        return networks_doubled(self.known)
 
     def runs_between(self, a: str, b: str) -> list[RunInfo]:
         """The one that writes links comes first."""
@@ -157,6 +168,23 @@ class Lookup:
         )
 
 
+def find_nodes(store: Store, info: NetworkInfo, ids: Iterable[str]) -> list[list[str]]:
+    """The element id and id of those that are there, erased or not. An id that is repeated has a row for each node."""
+    cypher, found = statement("accounts/find", network=info.layout), []
+    for batch in batches(list(dict.fromkeys(ids))):
+        found += store.read(cypher, keys=info.layout.keys(batch))[0]["accounts"]
+    return found
+
+
+def read_neighbours(store: Store, network: NetworkInfo, account: str, part: slice) -> tuple[list[AccountRef], int]:
+    """A part of an account's neighbours, in the order of their ids, and the number of them all."""
+    values = {"keys": network.layout.keys([account]), "erased": erased_beside(store, network, account)}
+    (row,) = store.read(
+        statement("review/neighbours", network=network.layout), start=part.start, stop=part.stop, **values
+    )
+    return [as_ref(each) for each in row["accounts"]], row["total"]
+
+
 def erased_beside(store: Store, info: NetworkInfo, account: str) -> list[str]:
     """The ids of an account's neighbours that were erased, but whose nodes the user has kept."""
     if not (info.attached and read_blocklists(store, [info.name])):
@@ -179,7 +207,12 @@ def _in_order(rows: list[Row], ids: Iterable[str]) -> list[Row]:
 
 def _as_use(stored: list[Row]) -> Use:
     """From all the relationships between one account and one thing."""
-    times = [time for time in as_seconds([t for each in stored for t in each["times"] or []]) if math.isfinite(time)]
+    times = [time for each in stored for time in each["times"] or [] if time is not None]
+    if times and isinstance(times[0], str):  # an attached network's, which only pandas reads as a run does
+        from linkctl.store.things import as_seconds
+
+        times = as_seconds(times).tolist()
+    times = list(filter(math.isfinite, times))
     first, last = (
         (EPOCH + timedelta(seconds=end(times))).isoformat(timespec="seconds") if times else None for end in (min, max)
     )

@@ -21,18 +21,11 @@ from linkctl.cypher import statement
 from linkctl.model.network import Network
 from linkctl.store.background import in_background
 from linkctl.store.database import Row, Store
-from linkctl.store.networks import digest
+from linkctl.store.digests import digest
+from linkctl.store.gds import has_gds
 
 # A writer's projections, and those of commands such as `evaluate`, which may be running beside a writer.
 WRITER_PREFIX, READER_PREFIX = "linkctl_louvain_", "linkctl_trial_"
-
-
-def has_gds(store: Store) -> bool:
-    """Whether this login can run GDS in the server itself. AuraDB lists its procedures, but runs them elsewhere."""
-    try:
-        return all(store.ask_leader(statement(f"louvain/{check}")) for check in ("available", "usable"))
-    except (faults.ClientError, faults.DatabaseError):
-        return False
 
 
 def other_projections(store: Store) -> list[str]:

@@ -1,7 +1,6 @@
 """Reading a stored network."""
 
 import dataclasses
-import hashlib
 from itertools import chain
 
 import numpy as np
@@ -12,6 +11,7 @@ from linkctl.model.network import USE_KEY, Network
 from linkctl.store.accounts import Accounts, read_accounts
 from linkctl.store.batches import as_lists, even_loads
 from linkctl.store.database import Store
+from linkctl.store.digests import digest
 from linkctl.store.registry import NetworkInfo, find_network, list_networks, save_network
 from linkctl.store.strays import remove_strays
 from linkctl.store.surveying import check_nodes, surveyed
@@ -125,19 +125,3 @@ def fingerprint(network: Network) -> str:
             parts.append(texts.to_frame(name=title))
         parts.append(uses)
     return digest(str(network.undirected), *parts)
-
-
-def digest(*parts: str | pd.DataFrame) -> str:
-    """A hash of text and tables that stays the same from one machine and library version to the next."""
-    hashed = hashlib.sha256()
-    for part in parts:
-        if isinstance(part, str):
-            hashed.update(ascii(part).encode())
-            continue
-        for title, column in part.items():
-            hashed.update(ascii((title, len(column))).encode())
-            if column.dtype.kind in "biuf":
-                hashed.update(column.to_numpy("<f8", na_value=np.inf).tobytes())
-            else:
-                hashed.update(ascii(column.tolist()).encode())
-    return hashed.hexdigest()[:24]

@@ -136,6 +136,11 @@ def unfinished(info: NetworkInfo) -> str:
     return f"Loading {info.name!r} has not finished. If it was interrupted, run the same `linkctl ingest` again."
 
 
+def census(store: Store, info: NetworkInfo) -> list[int]:
+    """Counts that tell whether an attached network has changed."""
+    return list(store.read(statement("attached/census", network=info.layout))[0].values())
+
+
 def all_layouts(store: Store) -> Layouts:
     return Layouts(info.layout for info in list_networks(store).values())
 

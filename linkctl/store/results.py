@@ -17,8 +17,8 @@ from linkctl.store.background import overlapping
 from linkctl.store.batches import BATCH_ROWS, OVERLAPPING_ROWS, Step, as_lists, batches, run_starts, write_each
 from linkctl.store.checksums import Buckets, Written, packed
 from linkctl.store.database import Row, Store
+from linkctl.store.digests import digest
 from linkctl.store.louvain import nearby_first
-from linkctl.store.networks import digest
 from linkctl.store.registry import NetworkInfo, find_network, pair_statement
 from linkctl.store.runs import RunInfo, deleting, list_runs, saving
 

@@ -5,9 +5,7 @@ import pandas as pd
 import scipy.sparse as sp
 
 from linkctl.cypher import statement
-from linkctl.model.explanation import AccountRef
 from linkctl.store.database import Store
-from linkctl.store.lookup import as_ref, erased_beside
 from linkctl.store.registry import NetworkInfo, pair_statement
 
 
@@ -38,12 +36,3 @@ def sample_links(store: Store, a: NetworkInfo, b: NetworkInfo, limit: int) -> li
     """Inferred links, drawn at random and in a random order."""
     cypher = pair_statement("review/sample_links", a, b)
     return [(first, second) for first, second in store.read(cypher, limit=limit)[0]["pairs"]]
-
-
-def read_neighbours(store: Store, network: NetworkInfo, account: str, part: slice) -> tuple[list[AccountRef], int]:
-    """A part of an account's neighbours, in the order of their ids, and the number of them all."""
-    values = {"keys": network.layout.keys([account]), "erased": erased_beside(store, network, account)}
-    (row,) = store.read(
-        statement("review/neighbours", network=network.layout), start=part.start, stop=part.stop, **values
-    )
-    return [as_ref(each) for each in row["accounts"]], row["total"]

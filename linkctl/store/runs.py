@@ -2,16 +2,15 @@
 
 import json
 from dataclasses import asdict, dataclass, field, fields
+from itertools import compress
 from typing import Any, Literal
 
-import pandas as pd
-
 from linkctl.cypher import statement
-from linkctl.model.matching import EvidenceLabel
-from linkctl.store.batches import retiring
+from linkctl.model.labels import EvidenceLabel
+from linkctl.store.batches import as_columns, retiring
 from linkctl.store.database import Row, Store
-from linkctl.store.known import known_duplicates, read_known
-from linkctl.store.networks import digest
+from linkctl.store.digests import digest
+from linkctl.store.known_pairs import PAIR, NamedLink, known_pairs, networks_doubled
 from linkctl.store.registry import NetworkInfo
 
 _JSON_FIELDS = ("options", "versions", "rounds", "estimate", "suspect_seeds", "profile_columns", "evidence")
@@ -62,8 +61,11 @@ def command_for(run: RunInfo, networks: int, verb: str | None = None) -> str:
 
 def networks_with_duplicates(store: Store) -> set[str]:
     """Where a person may have several accounts: a run has looked for duplicates there, or some are known."""
-    searched = {run.networks[0] for run in list_runs(store) if run.networks[0] == run.networks[1]}
-    return searched | known_duplicates(read_known(store))
+    return networks_searched(list_runs(store)) | networks_doubled(known_pairs(store))
+
+
+def networks_searched(runs: list[RunInfo]) -> set[str]:
+    return {run.networks[0] for run in runs if run.networks[0] == run.networks[1]}
 
 
 def _implied_evidence(networks: list[str], columns: dict[str, str]) -> dict[str, dict[str, Any]]:
@@ -95,13 +97,15 @@ def deleting(runs: list[RunInfo]) -> tuple[str, Row]:
     return retiring("LinkctlRun", ["id"], [run.id for run in runs])
 
 
-def inputs_digest(a: NetworkInfo, b: NetworkInfo, known: pd.DataFrame) -> str:
+def inputs_digest(a: NetworkInfo, b: NetworkInfo, known: list[NamedLink]) -> str:
     """Known pairs into a third network count too, since they can chain."""
-    touching = known[["network_a", "network_b"]].isin([a.name, b.name]).any(axis=1)
-    return digest(a.pending or a.fingerprint, b.pending or b.fingerprint, known[touching])
+    names = a.name, b.name
+    touches = (one in names or other in names for one, _, other, _, _ in known)
+    touching = as_columns([*PAIR, "origin"], [*compress(known, touches)])
+    return digest(a.pending or a.fingerprint, b.pending or b.fingerprint, touching)
 
 
-def is_stale(run: RunInfo, networks: dict[str, NetworkInfo], known: pd.DataFrame) -> bool:
+def is_stale(run: RunInfo, networks: dict[str, NetworkInfo], known: list[NamedLink]) -> bool:
     """Have the networks, seeds or decisions changed since this run?"""
     a, b = (networks[name] for name in run.networks)
     return run.inputs != inputs_digest(a, b, known)

@@ -13,7 +13,7 @@ from linkctl.model.titles import fold
 from linkctl.store.accounts import Accounts
 from linkctl.store.database import Row, Store
 from linkctl.store.properties import is_titled
-from linkctl.store.registry import NetworkInfo, list_networks
+from linkctl.store.registry import NetworkInfo, census, list_networks
 from linkctl.store.things import as_seconds
 
 SAMPLE = 1_000
@@ -56,10 +56,6 @@ def surveyed(store: Store, info: NetworkInfo) -> NetworkInfo:
 def is_profile(key: str, numbers: int = 0) -> bool:
     """Whether a property is used without being asked for. A secret would otherwise reach explanations and exports."""
     return numbers <= LONGEST_NUMBER_LIST and not is_titled(key, SECRET)
-
-
-def census(store: Store, info: NetworkInfo) -> list[int]:
-    return list(store.read(statement("attached/census", network=info.layout))[0].values())
 
 
 def label_properties(store: Store, label: str) -> list[Row]:

@@ -1,6 +1,5 @@
 """Links to people, each with no rejected pair, and with one account in a network unless it has duplicates."""
 
-from collections import defaultdict
 from collections.abc import Collection
 
 import numpy as np
@@ -8,7 +7,8 @@ import pandas as pd
 import scipy.sparse as sp
 from scipy.sparse.csgraph import connected_components
 
-ORIGINS = pd.CategoricalDtype(["review", "seed", "inferred"], ordered=True)  # the most trusted first
+from linkctl.model.grouping import join_people
+
 # An account is paired with this many of a known person's accounts in each network, and tied to the rest through them.
 MOST_PAIRED = 8
 
@@ -20,46 +20,26 @@ def group(network: np.ndarray, links: pd.DataFrame, duplicates: Collection = ())
     the rejections. A person may have several accounts where `network` is one of `duplicates`. A chain that would
     break a rule loses its weakest link.
     """
-    network, names = pd.factorize(network)
-    limited = np.array([name not in duplicates for name in names.tolist()], bool)[network]
-    is_rejection = links["origin"] == "rejected"
-    rejected, links = links.loc[is_rejection, ["a", "b"]].to_numpy(np.int64), links[~is_rejection]
-    order = ["origin", "probability", "a", "b"]
-    ranked = links.astype({"origin": ORIGINS}).sort_values(order, ascending=[True, False, True, True])
-    pairs = ranked[["a", "b"]].to_numpy(np.int64)
-    chain = _components(len(network), pairs)
-    doubled = chain[pd.DataFrame({"chain": chain, "network": network}).duplicated().to_numpy() & limited]
+    codes, names = pd.factorize(network)
+    limited = np.array([name not in duplicates for name in names.tolist()], bool)
+    ends, is_rejection = links[["a", "b"]].to_numpy(np.int64), (links["origin"] == "rejected").to_numpy()
+    chain, rejected = _components(len(codes), ends[~is_rejection]), ends[is_rejection]
+    doubled = chain[pd.DataFrame({"chain": chain, "network": codes}).duplicated().to_numpy() & limited[codes]]
     contradicted = chain[rejected[chain[rejected[:, 0]] == chain[rejected[:, 1]], 0]]
-    disputed = np.isin(chain[pairs[:, 0]], np.concatenate([doubled, contradicted]))
-    kept = ~disputed
-    kept[disputed] = _strongest_first(pairs[disputed], np.where(limited, network, -1), rejected)
-    return pd.factorize(_components(len(network), pairs[kept]))[0]
+    disputed = np.isin(chain[ends[:, 0]], np.concatenate([doubled, contradicted]))
+    rows = zip(
+        *ends[disputed].T.tolist(),
+        *(links.loc[disputed, each].tolist() for each in ("origin", "probability")),
+        strict=True,
+    )
+    people = join_people(codes.tolist(), rows, lambda code: not limited[code])
+    settled = np.array([*people.leader.items()], np.int64).reshape(-1, 2)
+    return pd.factorize(_components(len(codes), np.concatenate([ends[~disputed & ~is_rejection], settled])))[0]
 
 
 def _components(size: int, pairs: np.ndarray) -> np.ndarray:
     joined = sp.coo_array((np.ones(len(pairs), bool), tuple(pairs.T)), shape=(size, size))
     return connected_components(joined, directed=False)[1]
-
-
-def _strongest_first(pairs: np.ndarray, network: np.ndarray, rejected: np.ndarray) -> list[bool]:
-    """Whether each pair can be added to those before it. `network` is -1 where a person may have several accounts."""
-    apart = defaultdict(set)  # like `taken`, it is kept for each person under the account that leads it
-    for a, b in rejected.tolist():
-        apart[a].add(b)
-        apart[b].add(a)
-    leader = {account: account for account in pairs.ravel().tolist()}
-    members = {account: {account} for account in leader}
-    taken = {account: {network[account]} - {-1} for account in leader}
-    fits = []
-    for a, b in pairs.tolist():
-        small, large = sorted((leader[a], leader[b]), key=lambda each: len(members[each]))
-        joins = small != large and taken[small].isdisjoint(taken[large]) and apart[small].isdisjoint(members[large])
-        fits.append(joins or small == large)
-        if joins:
-            leader.update(dict.fromkeys(members[small], large))
-            for held in (members, taken, apart):
-                held[large] |= held.pop(small)
-    return fits
 
 
 def with_chains(known: pd.DataFrame) -> pd.DataFrame:

@@ -1,9 +1,8 @@
 """Identity ids that last. An id is derived from one account, its founder, and stays with that account."""
 
 import hashlib
-
-import numpy as np
-import pandas as pd
+from collections import Counter
+from collections.abc import Mapping, Sequence
 
 
 def founded_by(network: str, account: str) -> str:
@@ -11,31 +10,30 @@ def founded_by(network: str, account: str) -> str:
     return "p" + hashlib.blake2b(f"{network}:{account}".encode(), digest_size=8).hexdigest()
 
 
-def name_people(accounts: pd.DataFrame, person: np.ndarray) -> np.ndarray:
-    """Each account's identity id.
+def name_people(
+    network: Sequence[str],
+    ids: Sequence[str],
+    person: Sequence[int],
+    identity: Sequence[str | None] = (),
+    since: Mapping[str, str] | None = None,
+) -> list[str]:
+    """Each account's identity id. They come in order, with the `identity` that each has had, and `since` when."""
+    own = list(map(founded_by, network, ids))
+    names = dict(zip(reversed(person), reversed(own), strict=True))  # that of each person's first account
+    if since:
+        founder, heir = dict(zip(own, person, strict=True)), dict[str, int]()
+        # If its founder is gone, an id stays with most of its accounts.
+        for (claimant, name), _ in Counter(zip(person, identity, strict=True)).most_common():
+            if name is not None and founder.get(name, claimant) == claimant:
+                heir.setdefault(name, claimant)
+        # In a merge the older id lasts, then that of more accounts, then that of the first.
+        for name in reversed(sorted(heir, key=since.__getitem__)):  # noqa: C413, as ties must be reversed too
+            names[heir[name]] = name
+    return [names[each] for each in person]
 
-    `accounts` has `network` and `id`, in order, with the `identity` that each has had and `since` when, if any.
-    """
-    own = pd.Series(map(founded_by, accounts["network"].tolist(), accounts["id"].tolist()), dtype="str")
-    members = accounts.reindex(columns=["identity", "since"]).astype({"identity": "str"}).reset_index(drop=True)
-    members = members.assign(person=person, own=own)
-    claims = members.dropna().groupby(["person", "identity"], sort=False)["since"].agg(["min", "size"]).reset_index()
 
-    # If its founder is gone, an id stays with most of its accounts.
-    founder = pd.Index(own).get_indexer(claims["identity"])
-    claims = claims[(founder < 0) | (person[founder] == claims["person"])]
-    claims = claims.sort_values("size", ascending=False, kind="stable").drop_duplicates("identity")
-    # In a merge the older id lasts, then that of more accounts, then that of the first.
-    claims = claims.sort_values(["min", "size"], ascending=[True, False], kind="stable").drop_duplicates("person")
-
-    names = members.groupby("person")["own"].first().to_numpy(object, copy=True)
-    names[claims["person"]] = claims["identity"]
-    return names[person]
-
-
-def changes_between(old: pd.Series, new: pd.Series) -> pd.DataFrame:
-    """`change`, `old` and `new` for each identity that accounts have left: a split if it lives on, else a merge."""
-    moved = pd.DataFrame({"old": old, "new": new}).dropna().astype("str")
-    moved = moved[moved["old"] != moved["new"]].drop_duplicates().sort_values(["old", "new"], ignore_index=True)
-    lives_on = pd.Index(new.unique()).get_indexer(moved["old"]) >= 0
-    return moved.assign(change=np.where(lives_on, "split", "merge"))[["change", "old", "new"]]
+def changes_between(old: Sequence[str | None], new: Sequence[str]) -> list[tuple[str, str, str]]:
+    """The change, old id and new id for each identity that accounts have left: a split if it lives on, else a merge."""
+    moved = sorted({(left, joined) for left, joined in zip(old, new, strict=True) if left and left != joined})
+    living = {left for left, _ in moved}.intersection(new)
+    return [("split" if left in living else "merge", left, joined) for left, joined in moved]

@@ -135,7 +135,7 @@ def test_runs_and_loads_are_entered_and_a_quiet_night_is_not(cli, workspace, cyp
 
 def breaking_off(table):
     """Half of a run's entries get written."""
-    if (table["event"] == "run").any():
+    if any(entry.event == "run" for entry in table):
         yield table[: len(table) // 2]
         raise linkctl.LinkctlError("cut off")
     yield from [table] * bool(len(table))

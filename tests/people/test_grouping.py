@@ -56,16 +56,15 @@ def test_known_pairs_chain():
 
 
 def test_an_id_stays_with_its_founder_and_the_older_one_survives_a_merge():
-    table = pd.DataFrame({"network": ["a", "b", "c"], "id": "1"})
     a, b, c = (founded_by(name, "1") for name in "abc")
-    table = table.assign(identity=[a, b, b], since=["2021", "2020", "2020"])
-    merged = pd.Series(name_people(table, np.array([0, 0, 0])))
-    assert merged.tolist() == [b, b, b]
-    assert changes_between(table["identity"], merged).to_numpy().tolist() == [["merge", a, b]]
-    split = pd.Series(name_people(table.assign(identity=b), np.array([0, 0, 1])))
-    assert split.tolist() == [b, b, c]
-    assert changes_between(merged, split).to_numpy().tolist() == [["split", b, c]]
-    assert name_people(table.iloc[[0, 2]].assign(identity=b), np.array([0, 0])).tolist() == [b, b]
+    since = {a: "2021", b: "2020"}
+    merged = name_people("abc", "111", [0, 0, 0], [a, b, b], since)
+    assert merged == [b, b, b]
+    assert changes_between([a, b, b], merged) == [("merge", a, b)]
+    split = name_people("abc", "111", [0, 0, 1], [b, b, b], since)
+    assert split == [b, b, c]
+    assert changes_between(merged, split) == [("split", b, c)]
+    assert name_people("ac", "11", [0, 0], [b, b], since) == [b, b]
 
 
 def test_duplicates_may_share_a_person_but_a_rejected_pair_may_not():

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from linkctl.cli.output import JsonOption, TerminalProgress, show, show_json, show_table
+from linkctl.cli.startup import start_quickly
 
 if TYPE_CHECKING:
     from linkctl.model.explanation import Decided
@@ -31,6 +32,7 @@ def confirm(
     The pair is a seed from then on, and displaces any inferred link in its way.
     Both may be in one network, if that is alone or was linked with --duplicates.
     """
+    start_quickly()
     from linkctl.api.decisions import confirm
 
     _show(confirm(a, b, by=by, reason=reason, undo=undo, progress=TerminalProgress()), undo, as_json)
@@ -52,6 +54,7 @@ def reject(
 
     They stop being one person at once, and the pair is never proposed again.
     """
+    start_quickly()
     from linkctl.api.decisions import reject
 
     _show(
@@ -64,16 +67,18 @@ def reject(
 @app.command()
 def decisions(as_json: JsonOption = False) -> None:
     """List the confirmed and rejected pairs, in the order in which they were decided."""
-    from linkctl.api.decisions import decisions
+    start_quickly()
+    from linkctl.api.decisions import decision_rows
 
-    made = decisions(progress=TerminalProgress())
+    made = decision_rows(progress=TerminalProgress())
     if as_json:
         show_json(made)
-    elif made.empty:
+    elif not made:
         show("No decisions yet. Make them with `linkctl confirm`, `reject` or `review`.")
     else:
         rows = (
-            (r.decision, f"{r.network_a}:{r.id_a}", f"{r.network_b}:{r.id_b}", r.by, r.at) for r in made.itertuples()
+            (r["decision"], f"{r['network_a']}:{r['id_a']}", f"{r['network_b']}:{r['id_b']}", r["by"], r["at"])
+            for r in made
         )
         show_table(("decision", "account", "account", "by", "at"), rows)
 

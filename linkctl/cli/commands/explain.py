@@ -5,6 +5,7 @@ from typing import Annotated
 import typer
 
 from linkctl.cli.output import JsonOption, TerminalProgress, show_json
+from linkctl.cli.startup import start_quickly
 
 app = typer.Typer()
 
@@ -20,6 +21,7 @@ def explain(
     as_json: JsonOption = False,
 ) -> None:
     """Show an account's person, and why two accounts are linked, or why not."""
+    start_quickly()
     from linkctl.api.explain import explain
     from linkctl.cli.explanation import show_account, show_pair
 

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from linkctl.cli.output import JsonOption, TerminalProgress, show, show_json, show_table
+from linkctl.cli.startup import start_quickly
 from linkctl.cli.summary import people, show_browser
 from linkctl.model.shares import percent
 
@@ -21,6 +22,7 @@ def status(
     as_json: JsonOption = False,
 ) -> None:
     """Show what is loaded, and whether results are current."""
+    start_quickly()
     from linkctl.api.status import status
     from linkctl.api.workspace import Workspace
 

@@ -1,30 +1,12 @@
 """One thing that the networks' profiles say, such as a name, read from each network's own columns."""
 
 from dataclasses import dataclass, field
-from enum import Enum
 
 import numpy as np
 import pandas as pd
 
+from linkctl.model.labels import Kind as Kind
 from linkctl.pipeline.evidence.profiles.fields import Field
-
-
-class Kind(Enum):
-    """What a column holds. The values are shown to the user."""
-
-    PERSON = "person's name"
-    NAME = "name or handle"
-    EMAIL = "e-mail address"
-    PHONE = "phone number"
-    ADDRESS = "address"
-    BIRTH_DATE = "date of birth"
-    BIRTH_YEAR = "year of birth"
-    DATE = "date"
-    KEY = "unique key"
-    CATEGORY = "category"
-    NUMBER = "number"
-    TEXT = "free text"
-    VECTOR = "vector"
 
 
 @dataclass(frozen=True, eq=False)
