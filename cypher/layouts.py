@@ -25,6 +25,7 @@ class Layout:
     network: str
     label: str
     caption: str | None = None  # the property that holds what a person would call an account
+    given_name: str | None = None  # and the one that goes before it, if that is a surname
 
     def id(self, node: str) -> str:
         """As text; null for a node that is no account of this network."""
@@ -35,7 +36,10 @@ class Layout:
         return f"{self.id(node)} IS NOT NULL"
 
     def name(self, node: str) -> str:
-        return self.text(f"{node}.{quoted(self.caption)}") if self.caption else "null"
+        parts = [self.text(f"{node}.{quoted(key)}") for key in (self.given_name, self.caption) if key]
+        if len(parts) < 2:
+            return parts[0] if parts else "null"
+        return f"trim(coalesce({parts[0]}, '') + ' ' + coalesce({parts[1]}, ''))"
 
     def ref(self, node: str) -> str:
         return f"{{network: {literal(self.network)}, id: {self.id(node)}, name: {self.name(node)}}}"

@@ -19,7 +19,7 @@ from linkctl.model.explanation import (
     ProfileRow,
 )
 from linkctl.model.history import HistoryEntry
-from linkctl.model.labels import EvidenceLabel, Kind
+from linkctl.model.labels import EvidenceLabel, Kind, plural
 from linkctl.model.methods import DEFAULT
 from linkctl.model.progress import SILENT, Progress
 from linkctl.store.database import Store
@@ -195,10 +195,16 @@ def _notes(lookup: Lookup, runs: list[RunInfo]) -> list[str]:
 
 
 def _evidence(weights: dict[str, float], labels: dict[str, EvidenceLabel]) -> list[Evidence]:
+    """The record model and the learned one may each weigh a kind of thing. Their shares add up."""
+    by_title = {label.title: name for name, label in labels.items() if not label.compared_as}
+    totals: dict[str, float] = {}
+    for name in (name for name in labels if name in weights):
+        before, _, kind = labels[name].title.partition(": ")
+        shown = by_title.get(f"shared {plural(kind)}", name) if before == "shared" else name
+        totals[shown] = round(totals[shown] + weights[name], 2) if shown in totals else weights[name]
     found = [
-        Evidence("profile" if label.compared_as else name, label.title, weights[name])
-        for name, label in labels.items()
-        if name in weights
+        Evidence("profile" if labels[name].compared_as else name, labels[name].title, total)
+        for name, total in totals.items()
     ]
     return sorted(found, key=lambda each: -abs(each.log_odds))
 

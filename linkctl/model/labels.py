@@ -29,3 +29,12 @@ class EvidenceLabel:
     title: str
     compared_as: str | None = None  # for a profile column: what it was taken for
     sources: dict[str, list[str]] = field(default_factory=dict)  # for a profile column: its titles, by network
+
+
+def plural(kind: str) -> str:
+    kind = kind.strip() or "thing"
+    if kind.lower().endswith(("ss", "us", "x", "ch", "sh")):
+        return f"{kind}es"
+    if kind.lower().endswith("y") and not kind.lower().endswith(("ay", "ey", "oy", "uy")):
+        return f"{kind[:-1]}ies"
+    return kind if kind.endswith("s") else f"{kind}s"

@@ -16,7 +16,6 @@ from linkctl.store.batches import batches
 from linkctl.store.database import Row, Store
 from linkctl.store.erased import erased_among, read_blocklists
 from linkctl.store.known_pairs import NamedLink, known_pairs, networks_doubled
-from linkctl.store.properties import GIVEN_NAME, SURNAME, is_titled, name_title
 from linkctl.store.registry import NetworkInfo, list_networks, network_named, unfinished
 from linkctl.store.runs import RunInfo, is_stale, list_runs, networks_searched
 
@@ -93,9 +92,6 @@ class Lookup:
             erased = erased_among(self.store, info, [row["id"] for row in rows])
             for row in _in_order([row for row, is_erased in zip(rows, erased, strict=True) if not is_erased], by_id):
                 profile = {title: value for title, value in zip(info.columns, row["profile"], strict=True) if value}
-                if is_titled(name_title(info.columns) or "", SURNAME):
-                    given = [value for title, value in profile.items() if is_titled(title, GIVEN_NAME)]
-                    row["name"] = " ".join(filter(None, [*given[:1], row["name"]]))
                 found.append(Account(as_ref(row | {"network": network}), profile))
         return found
 

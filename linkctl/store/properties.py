@@ -21,5 +21,11 @@ def name_title(titles: Sequence[str]) -> str | None:
     return next((title for pattern in NAME_TITLES for title in titles if is_titled(title, pattern)), None)
 
 
+def given_name_title(titles: Sequence[str]) -> str | None:
+    """The column that completes that of `name_title`, if that holds only a surname."""
+    is_surname = is_titled(name_title(titles) or "", SURNAME)
+    return next((title for title in titles if is_surname and is_titled(title, GIVEN_NAME)), None)
+
+
 def is_titled(title: str, pattern: str) -> bool:
     return bool(re.fullmatch(pattern, fold(title)))

@@ -13,7 +13,7 @@ from linkctl.cypher.layouts import AttachedLayout, Layout, Layouts
 from linkctl.model.attachment import Attachment
 from linkctl.model.errors import InputError
 from linkctl.store.database import Store
-from linkctl.store.properties import name_title, property_for
+from linkctl.store.properties import given_name_title, name_title, property_for
 
 EXPORT_COLUMNS = ("probability", "origin", "score", "identity", "rank", "round", "method", "ambiguous")
 MAX_NAME_LENGTH = 100
@@ -51,14 +51,15 @@ class NetworkInfo:
 
     @property
     def layout(self) -> Layout:
-        title = name_title(self.columns)
-        caption = None if title is None else self.properties([title])[0]
+        titles = name_title(self.columns), given_name_title(self.columns)
+        caption, given_name = (None if title is None else self.properties([title])[0] for title in titles)
         if not self.attached:
-            return Layout(self.name, self.label, caption)
+            return Layout(self.name, self.label, caption, given_name)
         return AttachedLayout(
             self.name,
             self.label,
             caption,
+            given_name,
             attached=self.attached,
             whole_ids=self.whole_ids,
             other_labels=self.other_labels,

@@ -4,17 +4,18 @@ import pytest
 
 from linkctl.api.browse import browse
 from linkctl.api.decisions import confirm, reject
-from linkctl.api.explain import explain
+from linkctl.api.explain import _evidence, explain
 from linkctl.api.link import link
 from linkctl.api.review_verbs import StoredPairs
 from linkctl.cypher.browser import queries
 from linkctl.model.errors import InputError
 from linkctl.model.explanation import AccountRef
+from linkctl.model.labels import EvidenceLabel
 from linkctl.model.options import ProfileOptions, UiutdcOptions
 from linkctl.web.review.reviewer import Reviewer
 from linkctl.web.review.session import Session, fingerprint
 from tests.review.helpers import add_things, load_person, people
-from tests.store.helpers import load, network
+from tests.store.helpers import load, network, save
 
 
 @pytest.fixture
@@ -137,3 +138,20 @@ def test_paired_columns_stand_side_by_side_and_a_key_s_relatives_wait(cli, works
     assert pair.b.ref.name == "Fern Hill"
     rows = [(row.heading, row.a, row.b) for row in pair.profiles]
     assert ("full_name = first_name + last_name", "Robert Hill", "Fern Hill") in rows
+
+
+def test_rivals_and_neighbours_have_whole_names_where_names_are_split(workspace):
+    names = {"b": {"first_name": "Fern", "last_name": "Oak"}, "c": {"first_name": "Moss", "last_name": ""}}
+    load(workspace, network("left", "a x"), network("right", "b c", names))
+    save(workspace, [], [("a", "b", 0.5), ("a", "c", 0.4)])
+    pair = explain("left:a", "right:c", workspace=workspace)
+    assert pair.b.ref.name == "Moss"
+    assert [each.account.name for each in pair.rivals_a] == ["Fern Oak"]
+    assert [each.name for each in pair.neighbours_b.unmatched] == ["Fern Oak"]
+
+
+def test_a_kind_of_thing_that_two_models_weigh_is_listed_once():
+    titles = {"shared_0": "shared: address", "shared_1": "shared: city", "things_0": "shared addresses"}
+    labels = {name: EvidenceLabel(title) for name, title in titles.items()}
+    found = _evidence({"shared_0": 1.1, "shared_1": 0.5, "things_0": 2.2}, labels)
+    assert [(each.title, each.log_odds) for each in found] == [("shared addresses", 3.3), ("shared: city", 0.5)]

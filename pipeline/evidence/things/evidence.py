@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from linkctl.model.labels import plural
 from linkctl.model.matching import EvidenceLabel, Task
 from linkctl.pipeline.decision.assignment import pair_keys, ranks
 from linkctl.pipeline.evidence.protocol import Described, Evidence, Pairs, Search
@@ -48,12 +49,3 @@ class ThingEvidence(Evidence):
 
     def explain(self) -> EvidenceLabel:
         return EvidenceLabel(f"shared {plural(self.kind)}")
-
-
-def plural(kind: str) -> str:
-    kind = kind.strip() or "thing"
-    if kind.lower().endswith(("ss", "us", "x", "ch", "sh")):
-        return f"{kind}es"
-    if kind.lower().endswith("y") and not kind.lower().endswith(("ay", "ey", "oy", "uy")):
-        return f"{kind[:-1]}ies"
-    return kind if kind.endswith("s") else f"{kind}s"
