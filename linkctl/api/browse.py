@@ -11,7 +11,6 @@ from linkctl.api.workspace import Workspace
 from linkctl.cypher.browser import Query, filled_in, queries, style
 from linkctl.cypher.browser.bloom import Category, perspective
 from linkctl.cypher.browser.terms import Terms
-from linkctl.loaders.writing import check_target, write_text
 from linkctl.model.errors import InputError
 from linkctl.model.progress import SILENT, Progress
 from linkctl.store.browser import browser_url
@@ -94,6 +93,8 @@ def bloom_perspective(
     path: str | Path, *, workspace: Workspace | None = None, progress: Progress = SILENT
 ) -> BloomPerspective:
     """Write a Bloom perspective for the loaded networks. It holds their names and column titles, and no account."""
+    from linkctl.loaders.writing import check_target, write_text  # it loads pandas
+
     path, workspace = Path(path), workspace or Workspace()
     if path.suffix.lower() != ".json":
         raise InputError(f"Bloom imports a .json file, so name it like perspective.json; got {str(path)!r}.")

@@ -30,7 +30,7 @@ def test_status_explain_and_decisions_load_no_array_library(cli, workspace):
     assert cli("reject", "left:a5", "right:c").exit_code == 0  # the history begins, which reads every link
     lines = [
         *("status", "explain left:a4", "confirm left:a4 right:t", "explain left:a4 right:t --json", "decisions"),
-        *("confirm left:a4 right:t --undo", "reject left:a4 right:c"),
+        *("confirm left:a4 right:t --undo", "reject left:a4 right:c", "browse left:a4 --no-open"),
     ]
     ran = subprocess.run([sys.executable, "-c", SCRIPT, *lines], capture_output=True, text=True, check=False)
     assert ran.returncode == 0, ran.stderr

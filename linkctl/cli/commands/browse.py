@@ -9,6 +9,7 @@ from urllib.parse import urlsplit
 import typer
 
 from linkctl.cli.output import JsonOption, TerminalProgress, show, show_json
+from linkctl.cli.startup import start_quickly
 from linkctl.model.errors import InputError
 
 if TYPE_CHECKING:
@@ -35,6 +36,7 @@ def browse(
     as_json: JsonOption = False,
 ) -> None:
     """See the links in Neo4j Browser or Bloom."""
+    start_quickly()
     from linkctl.api.browse import bloom_perspective, browse
 
     if bloom is not None:
