@@ -7,6 +7,7 @@ Memory is the largest resident size seen, sampled twenty times a second.
 
     python benchmarks/speed.py --cases small hub --steps uiutdc status
     python benchmarks/speed.py --cases TASK --steps uiutdc --routes command --peer 'python matcher.py {task} {out}'
+    python benchmarks/speed.py --cases TASK --steps link drop --routes command --against OLD_CHECKOUT
 """
 
 import argparse
@@ -43,7 +44,7 @@ SAMPLE_SECONDS = 0.05
 
 @dataclass(frozen=True)
 class Step:
-    """`{a}` and `{b}` are a true pair's accounts, `{task}` is the case's folder, `{profiles}` its profile files."""
+    """`{a}` = `{b}` and `{c}` = `{d}` are true pairs, `{task}` is the case's folder, `{profiles}` its profile files."""
 
     command: str
     module: str
@@ -66,6 +67,14 @@ STEPS = {
     "reject": Step("reject {a} {b}", "decisions", "reject({a}, {b})"),
     "decisions": Step("decisions", "decisions", "decisions()"),
     "link": Step("link", "link", "link()"),
+    "confirm-another": Step("confirm {c} {d}", "decisions", "confirm({c}, {d})"),
+    "link-after-decision": Step("link", "link", "link()"),
+    "ingest-new-edges": Step("ingest a=new-edges.csv", "ingest", "ingest([('a', 'new-edges.csv')])"),
+    "link-after-edges": Step("link", "link", "link()"),
+    "status-linked": Step("status", "status", "status()"),
+    "explain-linked": Step("explain {a}", "explain", "explain({a})"),
+    "export-history": Step("export history history.csv", "export", "export('history', 'history.csv')"),
+    "save-job": Step("save-job", "job", "save_job()"),
     "export-identities": Step("export identities people.csv", "export", "export('identities', 'people.csv')"),
     "ifn-uil": Step("ifn-uil", "ifn_uil", "ifn_uil()"),
     "evaluate": Step("evaluate --methods uiutdc --repeats 1", "evaluate", "evaluate(methods=['uiutdc'], repeats=1)"),
@@ -105,9 +114,13 @@ def resident_megabytes(process: psutil.Process | None) -> int:
     return 0
 
 
-def measure(command: list[str], folder: Path, limit: float, server: ManagedServer | None = None) -> Cost:
+def measure(
+    command: list[str], folder: Path, limit: float, server: ManagedServer | None = None, checkout: Path | None = None
+) -> Cost:
     environment = {name: value for name, value in os.environ.items() if not name.startswith("NEO4J_")}
     environment["LINKCTL_HOME"] = str(server.home if server else folder)
+    if checkout:
+        environment["PYTHONPATH"] = str(checkout.resolve())
     cost, ended, start = Cost(), threading.Event(), time.perf_counter()
     pipes = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
     process = psutil.Popen(command, cwd=folder, env=environment, text=True, **pipes)
@@ -132,8 +145,8 @@ def measure(command: list[str], folder: Path, limit: float, server: ManagedServe
 
 
 def command_line(step: Step, route: str, task: Path) -> list[str]:
-    pair = pd.read_csv(task / "truth.csv", dtype=str, nrows=1).iloc[0]
-    values = {"task": str(task), "a": f"a:{pair['a']}", "b": f"b:{pair['b']}"}
+    (a, b), (c, d) = pd.read_csv(task / "truth.csv", dtype=str, nrows=2)[["a", "b"]].to_numpy()
+    values = {"task": str(task), "a": f"a:{a}", "b": f"b:{b}", "c": f"a:{c}", "d": f"b:{d}"}
     profiles = {file.name[0]: str(file) for file in sorted(task.glob("[ab]_accounts.csv"))}
     if route == "api":
         call = step.call.format(profiles=profiles, **{name: repr(value) for name, value in values.items()})
@@ -143,13 +156,26 @@ def command_line(step: Step, route: str, task: Path) -> list[str]:
     return [*LINKCTL, *shlex.split(step.command.format(profiles=options, **quoted))]
 
 
-def time_route(route: str, task: Path, options: argparse.Namespace) -> Iterator[tuple[str, Cost]]:
+def write_new_edges(task: Path, folder: Path) -> None:
+    """One more edge for every hundred of a's, each to the friend of a friend."""
+    edges = pd.read_csv(task / "a.csv", dtype=str, usecols=[0, 1], header=0, names=["source", "via"])
+    onward = edges.sample(frac=1, random_state=0).drop_duplicates("source").set_axis(["via", "target"], axis=1)
+    closing = edges.merge(onward).query("source != target")
+    closing.sample(min(len(edges) // 100, len(closing)), random_state=0).drop(columns="via").to_csv(
+        folder / "new-edges.csv", index=False
+    )
+
+
+def time_route(
+    route: str, task: Path, options: argparse.Namespace, checkout: Path | None
+) -> Iterator[tuple[str, Cost]]:
     with tempfile.TemporaryDirectory() as folder:
+        write_new_edges(task, Path(folder))
         server = ManagedServer(Path(folder) / "home")
         server.start()
         try:
             for name in (name for name in STEPS if name in ("ingest", *options.steps)):
-                cost = measure(command_line(STEPS[name], route, task), Path(folder), options.limit, server)
+                cost = measure(command_line(STEPS[name], route, task), Path(folder), options.limit, server, checkout)
                 if route == "api" and not cost.failure:
                     cost.seconds = float(cost.output.split()[-1])
                 yield name, cost
@@ -160,8 +186,9 @@ def time_route(route: str, task: Path, options: argparse.Namespace) -> Iterator[
 
 def time_case(task: Path, options: argparse.Namespace) -> Iterator[list[object]]:
     for route in options.routes:
-        for name, cost in time_route(route, task, options):
-            yield [name, route, *cost.cells()]
+        for checkout in [None, *options.against]:
+            for name, cost in time_route(route, task, options, checkout):
+                yield [name, f"{route} of {checkout.name}" if checkout else route, *cost.cells()]
     for peer in options.peer:
         with tempfile.TemporaryDirectory() as out:
             command = [word.format(task=task, out=out) for word in shlex.split(peer)]
@@ -190,6 +217,7 @@ def main() -> None:
     add("--steps", nargs="+", choices=STEPS, default=list(STEPS), metavar="STEP", help=f"of {', '.join(STEPS)}")
     add("--routes", nargs="+", choices=["command", "api"], default=["command", "api"])
     add("--peer", action="append", default=[], metavar="COMMAND", help="it may name {task} and an empty folder {out}")
+    add("--against", action="append", default=[], type=Path, metavar="CHECKOUT", help="also time another version")
     add("--limit", type=float, default=3600, metavar="SECONDS", help="for one step (default: %(default)s)")
     options = parser.parse_args()
     if unknown := [case for case in options.cases if case not in SHAPES and not Path(case).is_dir()]:
