@@ -13,7 +13,8 @@ from pathlib import Path
 
 import pandas as pd
 
-from linkctl.api.link import Linked, link_frames
+from linkctl.api.link import Linked
+from linkctl.api.link_frames import link_frames
 from linkctl.api.tables import stacked
 from linkctl.loaders.seeds import as_links
 from linkctl.model.options import UiutdcOptions

@@ -40,7 +40,7 @@ from .api.job import run_job as run_job
 from .api.job import save_job as save_job
 from .api.link import Linked as Linked
 from .api.link import link as link
-from .api.link import link_frames as link_frames
+from .api.link_frames import link_frames as link_frames
 from .api.predictions import PredictionScores as PredictionScores
 from .api.predictions import evaluate_predictions as evaluate_predictions
 from .api.query import query as query

@@ -1,6 +1,7 @@
 """Run a method on stored networks, and store what it finds. Every verb that writes a result comes through here."""
 
 from collections.abc import Collection, Iterator, Sequence
+from concurrent.futures import Future
 from contextlib import contextmanager, nullcontext
 from dataclasses import asdict, dataclass, field, replace
 from importlib import import_module
@@ -19,7 +20,6 @@ from linkctl.model.methods import Method
 from linkctl.model.network import Network
 from linkctl.model.options import UiutdcOptions
 from linkctl.model.progress import SILENT, Progress
-from linkctl.pipeline import engine
 from linkctl.pipeline.methods.context import Context
 from linkctl.store import history
 from linkctl.store.background import in_background
@@ -73,7 +73,7 @@ def run_stored(
     """`models` lets it update the last run. `recorded` is a dataclass of options to store in place of the engine's."""
     assert method.command
     names, loaded = sorted({*sum(pairs, ())}), list_networks(store)
-    options, known = with_stored_names(method.settle(options), loaded), read_chained(store)
+    options = with_stored_names(method.settle(options), loaded)
     # A loaded network that is not among these pairs keeps whatever duplicates it has.
     options = replace(options, duplicates=tuple(n for n in options.duplicates if n in names or n not in loaded))
     duplicates = names if len(names) == 1 else options.duplicates
@@ -82,20 +82,25 @@ def run_stored(
     has_rounds = "rounds" in method.uses and len(names) > 1
     louvain, community_engine = choose_louvain(store, progress) if has_rounds else (Context.louvain, None)
     ahead = options.rounds != 1 and not (models and models.exist)
-    with _reading(store, names, louvain if ahead else None) as networks:
+    with _reading(store, names, louvain if ahead else None) as reading:
+        from linkctl.pipeline import engine  # only now, so that the server is at work meanwhile
+
+        import_module("linkctl.pipeline.kernels")
+        known, networks = read_chained(store), {name: network.result() for name, network in reading.items()}
         tasks = {(a, b): build_task(networks[a], networks[b], known) for a, b in pairs}
         inferred = {task: _confident(store, task) for task in tasks.values() if from_inferred}
         found = engine.run(tasks, method, Context(options, louvain, progress, checkpoints=models, inferred=inferred))
     tasks, results, url = engine.with_insides(tasks, duplicates), [], browser_url(store)
     for pair, matches in found.items():
         task, links = tasks[pair], matches.links if method.writes_links else None
+        describing = in_background(describe, task, matches, known, duplicates)
         stored = None if links is None else _stored_links(store, task)
         changes = link_changes(task, stored, links) if models and stored is not None else None
         with _recording_run(store, task, method.command, stored, links):
             run = save_matches(
                 store, task, matches, method.command, recorded or options, progress, links is not None, community_engine
             )
-        result, anchors = describe(task, matches, known, duplicates), len(inferred.get(task, ()))
+        result, anchors = describing.result(), len(inferred.get(task, ()))
         links, candidates = (with_own_ids(table, list_networks(store)) for table in (result.links, result.candidates))
         result = replace(result, links=links, candidates=candidates)
         results.append(replace(result, run=run, browser_url=url, changes=changes, inferred_anchors=anchors))
@@ -156,8 +161,8 @@ def _remove_duplicates(store: Store, names: Sequence[str], progress: Progress) -
 
 
 @contextmanager
-def _reading(store: Store, names: Sequence[str], louvain: Louvain | None) -> Iterator[dict[str, Network]]:
-    """The server reads the networks, and finds their communities with `louvain`, while the matcher loads."""
+def _reading(store: Store, names: Sequence[str], louvain: Louvain | None) -> Iterator[dict[str, Future[Network]]]:
+    """The server reads the networks, and finds their communities with `louvain`, in the background."""
     ahead = louvain if isinstance(louvain, GdsLouvain) else None
 
     def read(name: str) -> Network:
@@ -168,8 +173,7 @@ def _reading(store: Store, names: Sequence[str], louvain: Louvain | None) -> Ite
 
     reading = {name: in_background(read, name) for name in names}
     with ahead.tidied() if ahead else nullcontext():
-        import_module("linkctl.pipeline.kernels")
-        yield {name: network.result() for name, network in reading.items()}
+        yield reading
 
 
 def _confident(store: Store, task: Task) -> np.ndarray:

@@ -26,6 +26,8 @@ from linkctl.store.gds import has_gds
 
 # A writer's projections, and those of commands such as `evaluate`, which may be running beside a writer.
 WRITER_PREFIX, READER_PREFIX = "linkctl_louvain_", "linkctl_trial_"
+# For each level. On a large network the later sweeps take half of the time, and the next level makes up for them.
+SWEEPS, FEWER_SWEEPS, MANY_ACCOUNTS = 10, 4, 50_000
 
 
 def other_projections(store: Store) -> list[str]:
@@ -88,12 +90,13 @@ class GdsLouvain:
 
     def _run(self, network: Network) -> np.ndarray:
         name = (WRITER_PREFIX if self._store.lease else READER_PREFIX) + uuid4().hex
+        sweeps = SWEEPS if network.size < MANY_ACCOUNTS else FEWER_SWEEPS
         drop = statement("louvain/drop"), {"name": name}
         project = statement("louvain/project"), {"name": name, **_neighbour_lists(network)}
         try:
             # It is dropped first too, in case this is a repeat after a broken connection.
             *_, (found,), _ = self._store.ask_leader_together(
-                [drop, project, (statement("louvain/levels"), {"name": name}), drop]
+                [drop, project, (statement("louvain/levels"), {"name": name, "sweeps": sweeps}), drop]
             )
         except faults.Neo4jError:
             with suppress(faults.Neo4jError, faults.DriverError):

@@ -2,7 +2,8 @@ import networkx as nx
 import pandas as pd
 import pytest
 
-from linkctl.api.link import link, link_frames
+from linkctl.api.link import link
+from linkctl.api.link_frames import link_frames
 from linkctl.model.options import UiutdcOptions
 
 # One graph under two sets of ids: t17 and f17 are the same person.

@@ -2,7 +2,7 @@ import pandas as pd
 import pytest
 
 from linkctl.api.ingest import ingest
-from linkctl.api.link import link_frames
+from linkctl.api.link_frames import link_frames
 from linkctl.loaders.invented_customers import invent_customers
 from linkctl.model.network import Network
 from linkctl.server.managed import ManagedServer

@@ -6,7 +6,8 @@ from linkctl.api.decisions import confirm, reject
 from linkctl.api.drop import drop
 from linkctl.api.export import export
 from linkctl.api.ingest import ingest
-from linkctl.api.link import link, link_frames
+from linkctl.api.link import link
+from linkctl.api.link_frames import link_frames
 from linkctl.model.errors import InputError
 from linkctl.model.options import ProfileOptions, UiutdcOptions
 from tests.store.helpers import rows, save
