@@ -194,6 +194,14 @@ def test_twice_the_papers_precision_and_better_than_its_start(shared):
     assert trained["hits@50"] >= max(0.486, start["hits@50"] + 0.02)
 
 
+def test_products_along_edges_have_the_gradients_of_gathered_vectors():
+    graph, random = TensorGraph(random_network("a", 20, 50)), torch.Generator().manual_seed(0)
+    own, theirs = (torch.rand(graph.size, 4, generator=random, requires_grad=True) for _ in range(2))
+    gathered = (own[graph.account] * theirs[graph.neighbour]).sum(1)
+    gradients = (torch.autograd.grad(x.square().sum(), [own, theirs]) for x in (graph.products(own, theirs), gathered))
+    torch.testing.assert_close(*gradients)
+
+
 def test_gradients_that_flow_back_side_by_side_are_the_usual_ones():
     def gradients(join):
         weights = [torch.tensor([1.0, -2.0], requires_grad=True), torch.tensor([3.0, 0.5], requires_grad=True)]

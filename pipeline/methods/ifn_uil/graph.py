@@ -1,4 +1,4 @@
-"""A network as tensors, with the two operations that attention needs."""
+"""A network as tensors, with the operations that attention needs."""
 
 import warnings
 from threading import Lock
@@ -32,6 +32,8 @@ class TensorGraph:
         self.account = torch.repeat_interleave(self.degree)
         self.reverse = self.neighbour.argsort(stable=True)  # each edge's place in the other direction
         self.traits = self._traits()
+        self.everyone = torch.ones(self.size, dtype=torch.bool)
+        self.whole = _Block(self, self.everyone, self.everyone)
 
     def _traits(self) -> Tensor:
         """Standardised: degree, the share of each kind of neighbour, and the neighbours' mean degree."""
@@ -48,12 +50,20 @@ class TensorGraph:
     def attention(self, support: Tensor) -> Tensor:
         """The softmax of each edge's support among its account's edges."""
         largest = torch.zeros(self.size).scatter_reduce(0, self.account, support.detach(), "amax", include_self=False)
-        weight = (support - largest[self.account]).exp()
+        weight = (support - largest.index_select(0, self.account)).exp()
         return weight / self.total(weight).index_select(0, self.account)
+
+    def products(self, own: Tensor, theirs: Tensor) -> Tensor:
+        """For each edge, the inner product of its account's vector and its neighbour's."""
+        return _Products.apply(self, own, theirs)
+
+    def edges_between(self, accounts: Tensor, neighbours: Tensor) -> Tensor:
+        """The edges from the accounts in one mask to those in the other."""
+        return (accounts.index_select(0, self.account) & neighbours.index_select(0, self.neighbour)).nonzero()[:, 0]
 
     def with_neighbours(self, chosen: Tensor) -> Tensor:
         """A mask of the accounts in this mask, and of their neighbours."""
-        return chosen.index_fill(0, self.neighbour[chosen[self.account]], True)
+        return chosen.index_fill(0, self.neighbour.masked_select(chosen.index_select(0, self.account)), True)
 
     def aggregate(
         self, weight: Tensor, vectors: Tensor, wanted: Tensor | None = None, given: Tensor | None = None
@@ -62,9 +72,8 @@ class TensorGraph:
 
         Both are masks, by default of everyone. `vectors` has a row for each given account, and `weight` is per edge.
         """
-        everyone = torch.ones(self.size, dtype=torch.bool)
         return _Aggregate.apply(
-            self, weight, vectors, *(everyone if mask is None else mask for mask in (wanted, given))
+            self, weight, vectors, *(self.everyone if mask is None else mask for mask in (wanted, given))
         )
 
 
@@ -77,9 +86,9 @@ class _Block:
     """The edges from some accounts to some others, as a sparse matrix with only their rows and columns."""
 
     def __init__(self, graph: TensorGraph, rows: Tensor, columns: Tensor) -> None:
-        self.edges = (rows[graph.account] & columns[graph.neighbour]).nonzero()[:, 0]
-        self.column = places(columns)[graph.neighbour[self.edges]]
-        lengths = torch.bincount(graph.account[self.edges], minlength=graph.size)[rows]
+        self.edges = graph.edges_between(rows, columns)
+        self.column = places(columns).index_select(0, graph.neighbour.index_select(0, self.edges))
+        lengths = torch.bincount(graph.account.index_select(0, self.edges), minlength=graph.size)[rows]
         self.starts = pad(lengths.cumsum(0), (1, 0))
 
     def times(self, weight: Tensor, vectors: Tensor) -> Tensor:
@@ -96,6 +105,25 @@ class _Block:
         return torch.sparse.sampled_addmm(pattern, left, right.T, beta=0).values()
 
 
+class _Products(torch.autograd.Function):
+    """Torch would hold several vectors for each edge."""
+
+    @staticmethod
+    def forward(ctx: Any, graph: TensorGraph, own: Tensor, theirs: Tensor) -> Tensor:
+        ctx.graph = graph
+        ctx.save_for_backward(own, theirs)
+        return graph.whole.products(own, theirs)
+
+    @staticmethod
+    def backward(ctx: Any, gradient: Tensor) -> tuple[None, Tensor, Tensor]:
+        graph, (own, theirs), gradient = ctx.graph, ctx.saved_tensors, gradient.contiguous()
+        return (
+            None,
+            graph.whole.times(gradient, theirs),
+            graph.whole.times(gradient.index_select(0, graph.reverse), own),
+        )
+
+
 class _Aggregate(torch.autograd.Function):
     """Torch's own gradients for this product sort the edges at every step, or hold a vector for each edge."""
 
@@ -103,7 +131,7 @@ class _Aggregate(torch.autograd.Function):
     def forward(ctx: Any, graph: TensorGraph, weight: Tensor, vectors: Tensor, wanted: Tensor, given: Tensor) -> Tensor:
         ctx.graph, ctx.block = graph, _Block(graph, wanted, given)
         ctx.save_for_backward(weight, vectors, wanted, given)
-        return ctx.block.times(weight[ctx.block.edges], vectors)
+        return ctx.block.times(weight.index_select(0, ctx.block.edges), vectors)
 
     @staticmethod
     def backward(ctx: Any, gradient: Tensor) -> tuple[None, Tensor, Tensor, None, None]:

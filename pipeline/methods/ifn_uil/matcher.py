@@ -85,8 +85,8 @@ def _rank(
     anchors = given
     for number in range(1, recipe.rounds + 1):
         # Chosen afresh each round, so that an early mistake can be dropped.
-        best = mutual_best(pairs(anchors, 1))
-        anchors = _extended(given, best.loc[best["score"] >= LEAST_SCORE, ["a", "b"]].to_numpy())
+        found = pairs(anchors, 1)
+        anchors = _extended(given, mutual_best(found[found["score"] >= LEAST_SCORE])[["a", "b"]].to_numpy())
         progress.say(f"Round {number}: {len(anchors) - len(given):,} likely pairs join {len(given):,} anchors.")
     return pairs(anchors, recipe.top)
 

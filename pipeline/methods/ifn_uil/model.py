@@ -86,14 +86,11 @@ class Encoder(nn.Module):
         while len(needed) < HOPS:
             needed.insert(0, graph.with_neighbours(needed[0]))
         weight = self.anchor_weight(importance)[:, 0].exp() / graph.degree.clamp(min=1).sqrt()
-        theirs = importance.index_select(0, graph.neighbour)
         reading, passing = (
-            graph.attention(
-                (query(importance).index_select(0, graph.account) * theirs).sum(1) + kinds.index_select(0, graph.kind)
-            )
+            graph.attention(graph.products(query(importance), importance) + kinds.index_select(0, graph.kind))
             for query, kinds in zip(self.queries, self.kind_support, strict=True)
         )
-        edges = ((axis >= 0)[graph.neighbour] & needed[0][graph.account]).nonzero()[:, 0]
+        edges = graph.edges_between(needed[0], axis >= 0)
         anchor, rows = graph.neighbour[edges], int(needed[0].sum())
         cells = places(needed[0])[graph.account[edges]] * width + axis[anchor]
         hops = [torch.zeros(rows * width).index_add_(0, cells, reading[edges] * weight[anchor]).view(rows, width)]
@@ -103,7 +100,7 @@ class Encoder(nn.Module):
 
     def _standing(self, is_anchor: Tensor) -> Tensor:
         graph = self.graph
-        anchored = graph.total(is_anchor[graph.neighbour].float())
+        anchored = graph.total(is_anchor.float().index_select(0, graph.neighbour))
         share = (anchored + 0.5) / (graph.degree + 1)
         return torch.column_stack([self.traits[:, [0, -1]], anchored.log1p(), anchored == 0, share.log() / 2])
 
