@@ -97,14 +97,14 @@ def _chain(
     scratch, unsettled = np.zeros(len(of_a), np.float32), sweeps // 4
     owner = np.repeat(np.arange(len(of_a)), np.diff(start))
     for sweep in range(sweeps):
-        for entry, i in enumerate(owner):
+        for entry in range(len(candidate)):
             if resting[entry]:
                 resting[entry] -= 1
                 continue
             # Without the skips, two equal rivals would change places twice in every sweep.
             if random.random() < 0.3:
                 continue
-            j = candidate[entry]
+            i, j = owner[entry], candidate[entry]
             old_i, old_j = of_b[j], of_a[i]
             if old_j == j:
                 change = -_part(i, j, a, b, of_a, of_b, prior, scratch)
