@@ -107,6 +107,17 @@ class Fold:
         for news, free, was_free in zip(self.news, self.free, other.free, strict=True):
             news[free != was_free] = np.inf
 
+    def as_one_part(self, search: Search, proposed: sp.csr_array | None = None) -> tuple[Part, dict[int, Evidence]]:
+        """The task as a single part, and the evidence that goes to every part as it is."""
+        beliefs, kinds = self._beliefs(), dict(enumerate(self.evidence))
+        others = {n: kinds.pop(n).given(beliefs) for n in list(kinds) if self.cut and not kinds[n].from_edges}
+        if proposed is None:
+            proposed = self._matrix([pairs for each in others.values() for pairs in each.propose(search)])
+        accounts = np.arange(self.shape[0], dtype=np.int32), np.arange(self.shape[1], dtype=np.int32)
+        own, hidden = slice(0, self.shape[0]), self._matrix([self.hidden.T])
+        whole = Part(accounts, own, self.shape[1], beliefs, kinds, search, proposed, self.rejected, hidden)
+        return replace(whole, rivals=self.rivals), others
+
     def _take_in(self, reports: list[Report], scored: list[np.ndarray] | None) -> None:
         if self.cut:
             self.rivals = None  # freed first
@@ -134,29 +145,12 @@ class Fold:
         best = np.concatenate([report.best_chance[side] for report in reports])
         if side:
             best = highest(np.concatenate([report.claimed for report in reports]), best, self.shape[1])
-        found, has_profiles = (
-            Cases.join([each.cases[side] for each in reports]),
-            not all(each.from_edges for each in self.evidence),
-        )
-        return examine(
-            found, best, beliefs, self.hidden, self.strangers[side], self.free[side], side, scorer, has_profiles
-        )
+        found, strange = Cases.join([each.cases[side] for each in reports]), self.strangers[side]
+        has_profiles = not all(each.from_edges for each in self.evidence)
+        return examine(found, best, beliefs, self.hidden, strange, self.free[side], side, scorer, has_profiles)
 
     def _beliefs(self) -> Beliefs:
         return Beliefs(self.graphs, self.known + self.belief, self.rng)
-
-    def as_one_part(self, search: Search, proposed: sp.csr_array | None = None) -> tuple[Part, dict[int, Evidence]]:
-        """The task as a single part, and the evidence that goes to every part as it is."""
-        beliefs, kinds = self._beliefs(), dict(enumerate(self.evidence))
-        others = {n: kinds.pop(n).given(beliefs) for n in list(kinds) if self.cut and not kinds[n].from_edges}
-        if proposed is None:
-            proposed = self._matrix([pairs for each in others.values() for pairs in each.propose(search)])
-        accounts = np.arange(self.shape[0], dtype=np.int32), np.arange(self.shape[1], dtype=np.int32)
-        hidden = self._matrix([self.hidden.T])
-        known = proposed, self.rejected, hidden
-        return Part(
-            accounts, slice(0, self.shape[0]), self.shape[1], beliefs, kinds, search, *known, rivals=self.rivals
-        ), others
 
     def _matrix(self, pairs: list[Any]) -> sp.csr_array:
         i, j = np.concatenate([np.zeros((2, 0), np.int32), *pairs], axis=1, dtype=np.int32, casting="unsafe")

@@ -32,7 +32,7 @@ class Part:
     hidden: sp.csr_array
     cases: list[np.ndarray] | None = None  # by side: the accounts whose lists the scorer is trained on
     due: list[np.ndarray] | None = None  # by side: the accounts that must be scored again, if not all
-    rivals: np.ndarray | None = None  # the two best claims on each account of b, of any part, at the last step
+    rivals: np.ndarray | None = None  # the two best claims of all parts on each account of b, a step ago
 
     @property
     def own_free(self) -> np.ndarray:
