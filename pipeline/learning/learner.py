@@ -130,8 +130,12 @@ def _fitted(job: tuple[Scorer, list[TrainingLists], list[float]]) -> Scorer:
     return scorer
 
 
+def fold_count(training_pairs: int) -> int:
+    """As many as it takes to hide enough."""
+    return min(-(-SETTINGS.enough_hidden // max(training_pairs // SETTINGS.folds, 1)), SETTINGS.folds)
+
+
 def _hidden_rows(count: int) -> list[np.ndarray]:
     """Which training pairs each fold hides."""
-    order, enough = np.random.default_rng(0).permutation(count), SETTINGS.enough_hidden
-    hidden = [order[number :: SETTINGS.folds][:enough] for number in range(SETTINGS.folds)]
-    return hidden[: -(-enough // len(hidden[-1]))]
+    order = np.random.default_rng(0).permutation(count)
+    return [order[number :: SETTINGS.folds][: SETTINGS.enough_hidden] for number in range(fold_count(count))]

@@ -6,6 +6,7 @@ import platform
 from linkctl.model.errors import LinkctlError
 from linkctl.model.machine import memory
 from linkctl.model.matching import Task
+from linkctl.pipeline.learning.learner import fold_count
 from linkctl.pipeline.threads import parts_at_once, thread_count
 
 # A little above what runs on several shapes of graph took, from 10,000 accounts to five million.
@@ -16,6 +17,7 @@ WORKING_BYTES_PER_ACCOUNT, WORKING_BYTES_PER_EDGE = 900, 100
 # Each thread holds the features of a block of pairs, which grow with the columns.
 BYTES_PER_CELL, BYTES_PER_COLUMN_AND_THREAD = 600, 3_000_000
 BYTES_PER_USE = 450  # of a thing with a time and a place
+BYTES_PER_ACCOUNT_AND_FOLD = 250  # each further fold keeps its own scores: about five pairs an account
 BORDER = 2  # a part with its border takes about so many times its share
 ACCOUNTS_PER_BLOCK = 1000  # about so many propose a block's worth of pairs
 
@@ -31,6 +33,8 @@ def memory_needed(task: Task, parts: int = 1) -> int:
     at_once = 1 if parts == 1 else min(parts_at_once(), parts) * BORDER / parts
     working = int(at_once * (WORKING_BYTES_PER_ACCOUNT * accounts + WORKING_BYTES_PER_EDGE * edges))
     kept = BYTES_PER_ACCOUNT * accounts + BYTES_PER_EDGE * edges + BYTES_PER_USE * uses
+    if not task.is_inside and edges:
+        kept += BYTES_PER_ACCOUNT_AND_FOLD * accounts * (fold_count(len(task.seeds)) - 1)
     return FIXED_BYTES + kept + working + profiles
 
 
