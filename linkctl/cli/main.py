@@ -16,6 +16,7 @@ HELP_ORDER = (
     *("demo", "link", "save_job", "ingest", "attach", "uiutdc", "ifn_uil", "export", "evaluate", "report"),
     *("find", "explain", "decisions", "review", "browse", "status", "query", "drop"),
 )
+MODULES = {"confirm": "decisions", "reject": "decisions"}  # of the commands that share one
 
 
 def _show_version(wanted: bool) -> None:
@@ -34,7 +35,8 @@ def _root(
     """Find the accounts that belong to the same person across networks. Start with `linkctl demo`."""
 
 
-def build_app() -> typer.Typer:
+def build_app(command: str = "") -> typer.Typer:
+    """With only the module that holds `command`, if one does, since the others take time to load."""
     app = typer.Typer(
         name="linkctl",
         callback=_root,
@@ -44,6 +46,8 @@ def build_app() -> typer.Typer:
         context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 120},
     )
     found = [module.name for module in pkgutil.iter_modules(commands.__path__)]
+    if (wanted := MODULES.get(command, command)) in found:
+        found = [wanted]
     for name in [name for name in HELP_ORDER if name in found] + [name for name in found if name not in HELP_ORDER]:
         app.add_typer(importlib.import_module(f"{commands.__name__}.{name}").app)
     return app
@@ -53,7 +57,7 @@ def main() -> None:
     """Typer itself ends quietly on Ctrl-C (130) and on a closed pipe."""
     prepare_streams()
     try:
-        build_app()()
+        build_app(*sys.argv[1:2])()
     except (LinkctlError, OSError) as error:
         tell(f"Error: {error}")
         sys.exit(error.exit_code if isinstance(error, LinkctlError) else 1)
