@@ -9,7 +9,7 @@ names, or else a managed one. It drops them afterwards.
 import argparse
 import tempfile
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import partial
 
 import numpy as np
@@ -28,7 +28,7 @@ def seconds(work: Callable[[], object]) -> float:
     return time.perf_counter() - started
 
 
-def measure(accounts: int, workspace: linkctl.Workspace) -> list:
+def measure(accounts: int, workspace: linkctl.Workspace) -> Iterator[list]:
     world = invent_customers(round(accounts / ACCOUNTS_OF_A_PERSON))
     name, table = [*world.accounts.items()][-1]
     full = seconds(partial(linkctl.link, world.edges, accounts=world.accounts, undirected=True, workspace=workspace))
@@ -42,9 +42,9 @@ def measure(accounts: int, workspace: linkctl.Workspace) -> list:
         [partial(find, network=name, neighbours=each) for each in friends],
     )
     medians = [f"{1000 * np.median([seconds(each) for each in kind]):.0f}" for kind in kinds]
+    yield [f"{sum(map(len, world.accounts.values())):,}", f"{full:.0f}", f"{first:.0f}", *medians]
     for each in world.accounts:
         linkctl.drop(each, workspace=workspace)
-    return [f"{sum(map(len, world.accounts.values())):,}", f"{full:.0f}", f"{first:.0f}", *medians]
 
 
 def main(accounts: list[int]) -> None:
@@ -53,7 +53,7 @@ def main(accounts: list[int]) -> None:
         try:
             if workspace.connection and linkctl.status(workspace=workspace).networks:
                 raise SystemExit("The database has networks already. Use an empty one.")
-            show("Look-ups", HEADER, (measure(each, workspace) for each in accounts))
+            show("Look-ups", HEADER, (row for each in accounts for row in measure(each, workspace)))
         finally:
             workspace.server.stop()
 
