@@ -19,8 +19,8 @@ from linkctl.model.explanation import AccountRef
 from linkctl.model.progress import SILENT, Progress
 from linkctl.pipeline.lookup.finder import Match
 from linkctl.store.database import Store
-from linkctl.store.identities import find_addresses, read_linked
-from linkctl.store.lookup import Lookup
+from linkctl.store.identities import read_linked
+from linkctl.store.lookup import Lookup, find_nodes
 
 COLUMNS = {
     "record": "str",
@@ -86,7 +86,7 @@ def _table(store: Store, index: Index, records: pd.Index, matches: list[Match]) 
     lookup = Lookup(store)
     found = lookup.accounts(ref for ref in refs.values() if ref.network in lookup.networks)
     names = {account.ref: account.ref.name for account in found}
-    identities, rows = _identities(store, list(names)), []
+    identities, rows = _identities(lookup, list(names)) if names else {}, []
     firsts: dict[tuple[int, int], AccountRef] = {}
     for match in (match for match in matches if refs[match.account] in names):
         ref, reasons = refs[match.account], [f"{words} ({weight:+.1f})" for words, weight in match.reasons.items()]
@@ -102,8 +102,13 @@ def _table(store: Store, index: Index, records: pd.Index, matches: list[Match]) 
     )
 
 
-def _identities(store: Store, accounts: list[AccountRef]) -> dict[AccountRef, str]:
-    names = {account.network for account in accounts}
-    addresses = [find_addresses(store, name, [each.id for each in accounts if each.network == name]) for name in names]
-    found = read_linked(store, pd.concat(addresses))[0] if addresses else pd.DataFrame()
-    return {AccountRef(row.network, row.id): row.identity for row in found.itertuples()}
+def _identities(lookup: Lookup, accounts: list[AccountRef]) -> dict[AccountRef, str | None]:
+    addresses = [
+        (node, name, account)
+        for name in {each.network for each in accounts}
+        for node, account in find_nodes(
+            lookup.store, lookup.networks[name], [each.id for each in accounts if each.network == name]
+        )
+    ]
+    found = read_linked(lookup.store, addresses)
+    return dict(zip(map(AccountRef, found.network, found.id), found.identity, strict=True))

@@ -156,7 +156,7 @@ def _look(record: int, skipped: int, pairs: Comparisons, rates: Rates, state: Pa
             echoes[row, f, SAME] += same
             echoes[row, f, CLOSE] += echo[INSIDE, f, found, CLOSE] * value
             echoes[row, f, DISTANT] += echo[INSIDE, f, found, DISTANT] * value
-    for row in range(count):
+    for row in range(count):  # type: ignore[assignment]
         near.place[near.person[row]] = -1
         _pooled_ratios(row, rates, near)
         # The candidates are the likest members, and say nothing for the rest.
