@@ -16,7 +16,19 @@ from linkctl.server.managed import ManagedServer
 REPOSITORY = Path(__file__).parent.parent
 IMAGE = "neo4j:5.26.30"
 # The folders whose tests start no database of their own.
-IN_MEMORY = {"evaluation", "evidence", "loaders", "matching", "methods", "profiles", "records", "seedless", "things"}
+IN_MEMORY = {
+    "evaluation",
+    "evidence",
+    "find",
+    "job",
+    "loaders",
+    "matching",
+    "methods",
+    "profiles",
+    "records",
+    "seedless",
+    "things",
+}
 
 
 @dataclass
