@@ -130,7 +130,7 @@ def check_outcome(outcome, fault):
         assert outcome.stderr.splitlines()[-1].startswith("Error: Lost the connection")
 
 
-QUICK = [("ingest", kill), ("link", kill), ("erase", kill), ("drop", kill), ("ingest", cut), ("link", ctrl_c)]
+QUICK = [("ingest", cut), ("link", ctrl_c), ("erase", kill), ("drop", kill)]
 SLOW = [
     pytest.param(name, fault, 5 if name == "erase and link" else 1, marks=pytest.mark.slow)
     for name in COMMANDS
@@ -149,13 +149,10 @@ def test_an_interrupted_command_loses_nothing_and_the_next_completes_it(server, 
         trial.check_recovery(again)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("name", "how"),
-    [("ingest", "kill")]
-    + [
-        pytest.param(*each, marks=pytest.mark.slow)
-        for each in [("link", "kill"), ("erase", "kill"), ("drop", "kill"), ("ingest", "stop"), ("link", "stop")]
-    ],
+    [*((name, "kill") for name in ("ingest", "link", "erase", "drop")), ("ingest", "stop"), ("link", "stop")],
 )
 def test_neo4j_dies_or_restarts_midway(server, start, again, name, how):
     trial = Trial(server, start, COMMANDS[name])
