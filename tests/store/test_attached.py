@@ -80,6 +80,7 @@ status
 uiutdc --paper --rounds 2
 link --rounds 2
 evaluate --methods uiutdc --repeats 1 --rounds 2
+find --network crm --neighbour 3 --neighbour 4
 explain crm:3
 explain crm:3 twitter:t3 --json
 confirm crm:3 twitter:t4

@@ -17,6 +17,7 @@ link --full --rounds 2 --out with-guests.csv
 uiutdc --paper --rounds 2
 ingest twitter.csv --accounts twitter=users.csv
 link --rounds 2
+find name=Ada --neighbour twitter:t2
 ifn-uil --top 2
 evaluate --methods uiutdc --repeats 1 --rounds 2
 report report.html --methods uiutdc --repeats 1
