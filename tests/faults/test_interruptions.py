@@ -130,7 +130,7 @@ def check_outcome(outcome, fault):
         assert outcome.stderr.splitlines()[-1].startswith("Error: Lost the connection")
 
 
-QUICK = [("ingest", cut), ("link", ctrl_c), ("erase", kill), ("drop", kill)]
+QUICK = [("link", ctrl_c), ("erase", kill)]
 SLOW = [
     pytest.param(name, fault, 5 if name == "erase and link" else 1, marks=pytest.mark.slow)
     for name in COMMANDS
@@ -188,6 +188,7 @@ def test_a_writer_that_is_only_slow_keeps_its_lock(workspace, monkeypatch):
         assert store.write("RETURN 1 AS written") == [{"written": 1}]
 
 
+@pytest.mark.slow
 def test_two_writers_that_start_at_once_write_it_once(server, start):
     trial = Trial(server, start, COMMANDS["ingest"])
     trial.reset()

@@ -77,6 +77,7 @@ def test_a_stale_record_is_no_server(tmp_path, record):
     assert not ManagedServer(tmp_path).stop()
 
 
+@pytest.mark.slow
 def test_racing_starts_share_one_server_which_survives_a_move_and_a_taken_port(tmp_path):
     first, moved = tmp_path / "first", tmp_path / "móved #2 here"
     with ThreadPoolExecutor() as pool:

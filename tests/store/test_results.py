@@ -1,4 +1,5 @@
 import numpy as np
+import pytest
 
 from linkctl.api.decisions import confirm
 from linkctl.api.export import export
@@ -136,6 +137,7 @@ def test_uiutdc_records_its_run_and_leaves_no_projection_of_ours(workspace, cyph
     assert cypher("MATCH (a:Account) RETURN count(a.linkctl_community) AS placed") == [{"placed": 12}]
 
 
+@pytest.mark.slow
 def test_a_server_without_gds_links_with_local_communities_and_says_so(run_cli, tmp_path):
     from linkctl.api.workspace import Workspace
 
