@@ -115,8 +115,13 @@ def pair_arrays(pairs: pd.DataFrame) -> tuple[np.ndarray, np.ndarray, np.ndarray
 
 def mutual_best(pairs: pd.DataFrame) -> pd.DataFrame:
     """Two-way matching: the pairs that both accounts rank first, with no tie."""
-    ranks = [pairs.groupby(side)["score"].rank(method="max", ascending=False) for side in "ab"]
-    return pairs[(ranks[0] == 1) & (ranks[1] == 1)]
+    score, mutual = pairs["score"].to_numpy(np.float64), np.ones(len(pairs), bool)
+    comparable = np.fmax(score, -np.inf)  # a missing score beats no other
+    for side in "ab":
+        owner, accounts = pd.factorize(pairs[side])  # another tool's predictions have ids, not positions
+        is_best = score == highest(owner, comparable, len(accounts), least=-np.inf)[owner]
+        mutual &= is_best & (np.bincount(owner[is_best], minlength=len(accounts)) == 1)[owner]
+    return pairs[mutual]
 
 
 def best_first(pairs: pd.DataFrame) -> pd.DataFrame:
