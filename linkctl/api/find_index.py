@@ -8,6 +8,7 @@ import pandas as pd
 
 from linkctl.api.tasks import build_task
 from linkctl.api.uiutdc import options_of
+from linkctl.api.updates import kept_index
 from linkctl.model.errors import InputError
 from linkctl.model.matching import Pair, Task
 from linkctl.model.methods import DEFAULT
@@ -67,13 +68,10 @@ class Index:
         self.finder = Finder(Loaded(tasks, _results(store, tasks, state.runs, options, progress), options, is_current))
 
 
-_kept: dict[tuple[str, str], Index] = {}
-
-
 def current_index(store: Store, progress: Progress) -> Index:
     """The kept one, unless the data has changed. Only the latest database's is kept."""
     place, now = (address(store.connection), store.name), revision(store)
-    index = _kept.get(place)
+    index = kept_index.get(place)
     if index and now and index.revision == now:
         return index
     state = State.of(store)
@@ -82,14 +80,10 @@ def current_index(store: Store, progress: Progress) -> Index:
     known = read_known(store)
     if not (index and state == index.state and known.equals(index.known)):
         index = None
-        forget_index()  # first, so that memory never holds two
-        index = _kept[place] = Index(store, state, known, progress)
+        kept_index.clear()  # first, so that memory never holds two
+        index = kept_index[place] = Index(store, state, known, progress)
     index.revision, index.known_at = now, time.monotonic()
     return index
-
-
-def forget_index() -> None:
-    _kept.clear()
 
 
 def _last_options(state: State) -> UiutdcOptions:
@@ -103,10 +97,6 @@ def _last_options(state: State) -> UiutdcOptions:
 
 def _tasks(store: Store, names: list[str], known: pd.DataFrame) -> dict[Pair, Task]:
     networks = {name: read_network(store, name) for name in names}
-    for end in "ab":  # another command may have removed an account since the pairs were read
-        ids = known[f"id_{end}"].groupby(known[f"network_{end}"])
-        kept = [own[networks[name].ids.get_indexer(own) >= 0].index for name, own in ids if name in networks]
-        known = known.loc[known.index[:0].append(kept).sort_values()]
     known = with_chains(known)
     pairs = list(combinations(names, 2)) or [(names[0], names[0])]
     return {(a, b): build_task(networks[a], networks[b], known) for a, b in pairs}

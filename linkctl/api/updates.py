@@ -20,10 +20,14 @@ from linkctl.store.database import address
 from linkctl.store.digests import digest
 
 if TYPE_CHECKING:
+    from linkctl.api.find_index import Index
     from linkctl.pipeline.learning.checkpoint import Checkpoint
 
 OPTION_SETS_KEPT = 3
 LEAST_CHANGE = 0.05  # in a link's probability, to be worth reporting
+
+# What `find` keeps between look-ups, by server and database. It is here so that forgetting it needs no heavy import.
+kept_index: dict[tuple[str, str], "Index"] = {}
 
 
 class Models:
@@ -79,6 +83,8 @@ class Models:
 
 
 def forget_models(workspace: Workspace) -> None:
+    """All that was built from accounts that are about to go: the checkpoints, and this process's index for `find`."""
+    kept_index.clear()
     with suppress(FileNotFoundError):
         shutil.rmtree(workspace.home / "models")
 

@@ -2,7 +2,7 @@ import pandas as pd
 import pytest
 
 import linkctl
-from linkctl.api import find_index
+from linkctl.api.updates import forget_models, kept_index
 from tests.world import contents, graph_of, write_tables
 
 
@@ -22,7 +22,7 @@ def accounts(found):
 
 def test_a_look_up_writes_nothing_and_follows_runs_decisions_and_erasure(cli, workspace, tables, cypher):
     def find():
-        return linkctl.find(tables, workspace=workspace), *find_index._kept.values()
+        return linkctl.find(tables, workspace=workspace), *kept_index.values()
 
     before, index = find()
     assert accounts(before) == {"crm:C1", "shop:M1"}
@@ -46,7 +46,16 @@ def test_a_look_up_writes_nothing_and_follows_runs_decisions_and_erasure(cli, wo
     found, rejected = find()
     assert rejected is not linked and found.groupby("rank")["id"].size().max() == 1
     assert cli("erase", "crm:C1", "--yes", "--no-relink").exit_code == 0
+    assert not kept_index  # it held the erased profile
     assert accounts(find()[0]) == {"shop:M1"}
+    assert cli("drop", "shop", "--yes").exit_code == 0
+    assert not kept_index
+
+
+def test_the_index_is_forgotten_with_the_models(monkeypatch):
+    monkeypatch.setitem(kept_index, ("server", "database"), object())
+    forget_models(linkctl.Workspace())
+    assert not kept_index
 
 
 def test_graphs_are_looked_up_from_the_stored_run_or_with_none(cli, workspace):
