@@ -33,7 +33,6 @@ from .api.find import find as find
 from .api.ifn_uil import Ranking as Ranking
 from .api.ifn_uil import ifn_uil as ifn_uil
 from .api.ingest import Ingested as Ingested
-from .api.ingest import Query as Query
 from .api.ingest import ingest as ingest
 from .api.job import SavedJob as SavedJob
 from .api.job import run_job as run_job
@@ -43,6 +42,7 @@ from .api.link import link as link
 from .api.link_frames import link_frames as link_frames
 from .api.predictions import PredictionScores as PredictionScores
 from .api.predictions import evaluate_predictions as evaluate_predictions
+from .api.query import Query as Query
 from .api.query import query as query
 from .api.report import Report as Report
 from .api.report import report as report

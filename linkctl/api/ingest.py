@@ -11,6 +11,8 @@ import numpy as np
 
 from linkctl.api.first_load import importing, suits_importer
 from linkctl.api.identities import refresh_people
+from linkctl.api.last_run import as_load, note_load
+from linkctl.api.query import Query
 from linkctl.api.workspace import Workspace
 from linkctl.loaders.files import stem
 from linkctl.loaders.merging import without
@@ -34,14 +36,6 @@ from linkctl.store.loading import all_new, check_load, finish_import, plan_chang
 from linkctl.store.networks import fingerprint
 from linkctl.store.query import run_query
 from linkctl.store.registry import check_name, check_names, list_networks, loading, save_network
-
-
-@dataclass(frozen=True)
-class Query:
-    """A read-only Cypher query whose rows are edges, profiles or seeds. It runs on the workspace's database."""
-
-    cypher: str
-
 
 Networks: TypeAlias = (
     "Mapping[str, NetworkSource | Query] | Iterable[str | PathLike[str] | tuple[str, NetworkSource | Query]]"
@@ -124,6 +118,8 @@ def ingest(
         duplicates=[duplicates] if isinstance(duplicates, str) else duplicates,
     )
     result = _load(request, allow_loss, dry_run, workspace, progress)
+    if not dry_run:
+        note_load(workspace, as_load(named, seeds, profiles, used, undirected, options), replace)
     for report in (report for network in result.networks for report in network.reports):
         for warning in report.warnings:
             progress.warn(f"{report.origin}: {warning}.")

@@ -7,9 +7,10 @@ from pathlib import Path
 from typing import Any
 
 from linkctl.api.attach import attach
-from linkctl.api.ingest import Ingested, Query, ingest
-from linkctl.api.last_run import note_load, note_output, read_last_run
+from linkctl.api.ingest import Ingested, ingest
+from linkctl.api.last_run import note_output, read_last_run
 from linkctl.api.link import Linked, link
+from linkctl.api.query import Query
 from linkctl.api.uiutdc import options_of
 from linkctl.api.workspace import Workspace
 from linkctl.loaders import job as jobs
@@ -80,8 +81,6 @@ def load_job(
             progress=progress,
         )
         results.append(result)
-        if not dry_run:
-            note_load(workspace, load, replace)
     seeds = next((each.seeds for each in reversed(results) if each.seeds), None)
     return Ingested([network for each in results for network in each.networks], seeds, dry_run) if results else None
 

@@ -9,7 +9,7 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
-from linkctl.api.ingest import Query
+from linkctl.api.query import Query
 from linkctl.api.workspace import Workspace
 from linkctl.loaders.files import stem
 from linkctl.loaders.job import NO_FILE, Source, after_load, read_flags, with_paths, with_sources
@@ -33,19 +33,18 @@ def read_last_run(workspace: Workspace) -> Flags:
 
 
 def as_load(
-    networks: Any,
+    networks: Mapping[str, Any] | Iterable[Any],
     seeds: Any,
-    accounts: Mapping[str, Any] | None,
-    things: Mapping[str, Any] | None,
+    accounts: Mapping[str, Any],
+    things: Mapping[str, Any],
     undirected: bool,
     options: ReadOptions,
 ) -> Flags:
     """From the arguments of `ingest`."""
-    listed = [networks] if isinstance(networks, str | PathLike) else networks
-    items: Iterable[Any] = listed.items() if isinstance(listed, Mapping) else listed
+    items = networks.items() if isinstance(networks, Mapping) else networks
     found = [_source("networks", *(item if isinstance(item, tuple) else (stem(item), item))) for item in items]
-    found += [_source("accounts", *each) for each in (accounts or {}).items()]
-    found += [_source("things", name, each) for name, given in (things or {}).items() for each in each_table(given)]
+    found += [_source("accounts", *each) for each in accounts.items()]
+    found += [_source("things", name, each) for name, given in things.items() for each in each_table(given)]
     found += [] if seeds is None else [_source("seeds", "", seeds)]
     return with_sources(read_flags(options, undirected), found)
 

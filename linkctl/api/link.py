@@ -1,6 +1,6 @@
 """The whole job in one call."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property, partial
 from pathlib import Path
@@ -9,8 +9,9 @@ import pandas as pd
 
 from linkctl.api.export import export
 from linkctl.api.identities import save_people
-from linkctl.api.ingest import Networks, Query, ingest
-from linkctl.api.last_run import as_load, note_load, note_output
+from linkctl.api.ingest import Networks, ingest
+from linkctl.api.last_run import note_output
+from linkctl.api.query import Query
 from linkctl.api.running import LinkResult, known_inside, run_stored
 from linkctl.api.tables import identities_table, stacked, with_own_ids
 from linkctl.api.tasks import choose_pairs, read_chained, with_stored_names
@@ -101,7 +102,6 @@ def link(
     workspace = workspace or Workspace()
     if out is not None:
         writer_for(out)
-    networks = list(networks) if isinstance(networks, Iterator) else networks  # they are gone through twice
     if networks or accounts or things or seeds is not None:
         ingest(
             networks,
@@ -116,7 +116,6 @@ def link(
             workspace=workspace,
             progress=progress,
         )
-        note_load(workspace, as_load(networks, seeds, accounts, things, undirected, read_options), replace)
     with workspace.used_store(progress, write=True) as store, reading_known_once(store):
         options = with_stored_names(options, list_networks(store))
         method, models = linking_method(options), Models(workspace, options, full)

@@ -1,6 +1,7 @@
 """Run Cypher."""
 
 from collections.abc import Mapping
+from dataclasses import dataclass
 from typing import Any
 
 import pandas as pd
@@ -8,6 +9,13 @@ import pandas as pd
 from linkctl.api.workspace import Workspace
 from linkctl.model.progress import SILENT, Progress
 from linkctl.store.query import run_query
+
+
+@dataclass(frozen=True)
+class Query:
+    """A read-only Cypher query whose rows are edges, profiles or seeds. It runs on the workspace's database."""
+
+    cypher: str
 
 
 def query(

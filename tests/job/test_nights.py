@@ -48,6 +48,9 @@ def test_the_last_run_becomes_a_job_that_follows_its_files(cli, workspace, tmp_p
     assert "leaves out the edges of twitter" in cli("save-job").stderr
     assert tomllib.loads(Path("linkctl.toml").read_text())["networks"] == {"foursquare": "foursquare.csv"}
 
+    linkctl.ingest("twitter.csv", replace=True, undirected=True)
+    assert tomllib.loads(linkctl.save_job(replace=True).text)["networks"]["twitter"] == "twitter.csv"
+
 
 def test_a_job_attaches_the_user_s_nodes_and_the_history_follows_them(cli, workspace, cypher):
     for label in ("Customer", "Member"):

@@ -82,7 +82,7 @@ class _Inputs:
 class IngestFlags(ReadFlags, _Inputs):
     def sources(self) -> dict[str, Any]:
         """As `ingest` takes them."""
-        from linkctl.api.ingest import Query
+        from linkctl.api.query import Query
 
         networks: list[Any] = [_file_argument(text) for text in self.files or ()]
         networks += [(name, Query(cypher)) for name, cypher in _named(self.query, "--query")]
@@ -111,9 +111,8 @@ class IngestFlags(ReadFlags, _Inputs):
         self, workspace: "Workspace", progress: Progress, dry_run: bool = False, duplicates: Collection[str] = ()
     ) -> "Ingested":
         from linkctl.api.ingest import ingest
-        from linkctl.api.last_run import note_load
 
-        result = ingest(
+        return ingest(
             **self.sources(),
             duplicates=duplicates,
             undirected=self.undirected,
@@ -124,9 +123,6 @@ class IngestFlags(ReadFlags, _Inputs):
             workspace=workspace,
             progress=progress,
         )
-        if not dry_run:
-            note_load(workspace, self.as_load(), self.replace)
-        return result
 
 
 @app.command()
