@@ -7,8 +7,6 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-import scipy.sparse as sp
-from scipy.sparse.csgraph import connected_components
 
 from linkctl.loaders import headers
 from linkctl.loaders import titles as usual
@@ -17,6 +15,7 @@ from linkctl.loaders.report import show, show_all
 from linkctl.loaders.seeds import without_guesses
 from linkctl.loaders.table import Table
 from linkctl.loaders.table_formats import TableSource, open_table
+from linkctl.model.components import components
 from linkctl.model.errors import InputError
 
 ACCOUNT = ["network", "id"]
@@ -110,9 +109,7 @@ def chained_groups(table: Table, placed: Mapping[int, str], ids: Ids) -> Groups:
     if len(holders := _by_id(ids)) and holders.index.is_unique:  # a column may then mix the networks
         cells["network"] = np.where(cells["id"].isin(holders.index), cells["id"].map(holders), cells["network"])
     account, row = cells.groupby(ACCOUNT, sort=False).ngroup().to_numpy(), pd.factorize(cells.index)[0]
-    size = len(cells)
-    joined = sp.coo_array((np.ones(size, bool), (account, size + row)), shape=(2 * size, 2 * size))
-    person = pd.factorize(connected_components(joined, directed=False)[1][account])[0]
+    person = pd.factorize(components(2 * len(cells), account, len(cells) + row)[account])[0]
     return Groups(cells.assign(person=person).drop_duplicates().reset_index(drop=True), True)
 
 

@@ -4,9 +4,8 @@ from collections.abc import Collection
 
 import numpy as np
 import pandas as pd
-import scipy.sparse as sp
-from scipy.sparse.csgraph import connected_components
 
+from linkctl.model.components import components
 from linkctl.model.grouping import join_people
 
 # An account is paired with this many of a known person's accounts in each network, and tied to the rest through them.
@@ -23,7 +22,7 @@ def group(network: np.ndarray, links: pd.DataFrame, duplicates: Collection = ())
     codes, names = pd.factorize(network)
     limited = np.array([name not in duplicates for name in names.tolist()], bool)
     ends, is_rejection = links[["a", "b"]].to_numpy(np.int64), (links["origin"] == "rejected").to_numpy()
-    chain, rejected = _components(len(codes), ends[~is_rejection]), ends[is_rejection]
+    chain, rejected = components(len(codes), *ends[~is_rejection].T), ends[is_rejection]
     doubled = chain[pd.DataFrame({"chain": chain, "network": codes}).duplicated().to_numpy() & limited[codes]]
     contradicted = chain[rejected[chain[rejected[:, 0]] == chain[rejected[:, 1]], 0]]
     disputed = np.isin(chain[ends[:, 0]], np.concatenate([doubled, contradicted]))
@@ -34,12 +33,7 @@ def group(network: np.ndarray, links: pd.DataFrame, duplicates: Collection = ())
     )
     people = join_people(codes.tolist(), rows, lambda code: not limited[code])
     settled = np.array([*people.leader.items()], np.int64).reshape(-1, 2)
-    return pd.factorize(_components(len(codes), np.concatenate([ends[~disputed & ~is_rejection], settled])))[0]
-
-
-def _components(size: int, pairs: np.ndarray) -> np.ndarray:
-    joined = sp.coo_array((np.ones(len(pairs), bool), tuple(pairs.T)), shape=(size, size))
-    return connected_components(joined, directed=False)[1]
+    return pd.factorize(components(len(codes), *np.concatenate([ends[~disputed & ~is_rejection], settled]).T))[0]
 
 
 def with_chains(known: pd.DataFrame) -> pd.DataFrame:

@@ -7,12 +7,13 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
+from linkctl.model.components import components
 from linkctl.model.matching import Matches, Pair, Task
 from linkctl.model.methods import Method
 from linkctl.model.network import Network
 from linkctl.model.progress import SILENT, Progress
 from linkctl.pipeline import engine
-from linkctl.pipeline.evaluation.people import UNLISTED, TruePeople, joined, people_scores
+from linkctl.pipeline.evaluation.people import UNLISTED, TruePeople, people_scores
 from linkctl.pipeline.evaluation.trials import draw_splits, with_kept_communities
 from linkctl.pipeline.methods.context import Context
 from linkctl.pipeline.multi_network.linking import all_links, network_starts
@@ -76,7 +77,7 @@ def has_duplicates(tasks: Tasks, named: Collection[str]) -> bool:
 def known_people(tasks: Tasks) -> np.ndarray:
     """Each account's person, as far as the seeds say."""
     network, pairs = all_links(tasks, {})
-    return joined(len(network), pairs.loc[pairs["origin"] == "seed", ["a", "b"]].to_numpy())
+    return components(len(network), *pairs.loc[pairs["origin"] == "seed", ["a", "b"]].to_numpy().T)
 
 
 def several(person: np.ndarray) -> np.ndarray:
@@ -141,7 +142,7 @@ def run_group_trials(
 
 def judge_groups(split: GroupSplit, method: str, found: dict[Pair, Matches], seconds: float) -> GroupTrial:
     network, pairs = all_links(split.tasks, {pair: matches.links for pair, matches in found.items()})
-    identity = joined(len(network), pairs.loc[pairs["origin"] != "rejected", ["a", "b"]].to_numpy())
+    identity = components(len(network), *pairs.loc[pairs["origin"] != "rejected", ["a", "b"]].to_numpy().T)
     links = pairs.loc[pairs["origin"] == "inferred", ["a", "b", "probability"]].astype({"probability": "float64"})
     links = split.truth.judge(links) if split.truth else links
     return GroupTrial(method, split, found, links, identity, known_people(split.tasks), seconds)

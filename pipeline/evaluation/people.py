@@ -4,8 +4,6 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
-import scipy.sparse as sp
-from scipy.sparse.csgraph import connected_components
 
 UNLISTED = -1
 
@@ -32,12 +30,6 @@ class TruePeople:
         return links.assign(
             right=(a == b) & listed[0], judged=listed.any(0) if self.lists_whole_people else listed.all(0)
         )
-
-
-def joined(size: int, pairs: np.ndarray) -> np.ndarray:
-    """A number for each account, which those that a chain of pairs joins have in common."""
-    graph = sp.coo_array((np.ones(len(pairs), bool), tuple(pairs.T)), shape=(size, size))
-    return connected_components(graph, directed=False)[1]
 
 
 def people_scores(truth: TruePeople, identity: np.ndarray, given: np.ndarray | None = None) -> dict[str, float]:
