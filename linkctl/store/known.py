@@ -4,11 +4,10 @@ import json
 
 import numpy as np
 import pandas as pd
-import scipy.sparse as sp
-from scipy.sparse.csgraph import connected_components
 
 from linkctl.cypher import statement
 from linkctl.cypher.layouts import mark
+from linkctl.model.components import components
 from linkctl.store.accounts import find_accounts
 from linkctl.store.batches import write_batches
 from linkctl.store.database import Row, Store
@@ -45,8 +44,7 @@ def known_people(pairs: pd.DataFrame) -> tuple[pd.DataFrame, np.ndarray]:
     ends = pd.concat([pairs[[f"network_{side}", f"id_{side}"]].set_axis(["network", "id"], axis=1) for side in "ab"])
     a, b = ends.groupby(["network", "id"], sort=False).ngroup().to_numpy().reshape(2, -1)
     accounts = ends.drop_duplicates(ignore_index=True)
-    joined = sp.coo_array((np.ones(len(a), bool), (a, b)), shape=(len(accounts),) * 2)
-    person = connected_components(joined, directed=False)[1]
+    person = components(len(accounts), a, b)
     return accounts.assign(person=person), person[a]
 
 

@@ -1,9 +1,8 @@
 """What the seeds of several pairs of networks say together: if a is b and b is c, then a is c."""
 
 import numpy as np
-import scipy.sparse as sp
-from scipy.sparse.csgraph import connected_components
 
+from linkctl.model.components import components
 from linkctl.model.matching import Task
 from linkctl.model.network import Network
 
@@ -15,7 +14,7 @@ def known_people(tasks: list[Task]) -> People:
     ends = np.cumsum([0, *(network.size for network in networks)])
     first = dict(zip(networks, ends, strict=False))
     pairs = np.concatenate([task.seeds + np.array([first[task.a], first[task.b]]) for task in tasks])
-    _, group = connected_components(sp.coo_array((np.ones(len(pairs)), pairs.T), (ends[-1],) * 2), directed=False)
+    group = components(ends[-1], *pairs.T)
     person = np.full(ends[-1], -1)
     person[pairs.ravel()] = np.unique(group[pairs.ravel()], return_inverse=True)[1]
     return dict(zip(networks, np.split(person, ends[1:-1]), strict=True))

@@ -4,10 +4,9 @@ from dataclasses import replace
 
 import numpy as np
 import pandas as pd
-import scipy.sparse as sp
-from scipy.sparse.csgraph import connected_components
 from scipy.special import expit
 
+from linkctl.model.components import components
 from linkctl.model.matching import Task, no_pairs
 from linkctl.pipeline.blocking.plans import everyone
 from linkctl.pipeline.decision.assignment import (
@@ -146,8 +145,7 @@ def _still_believed(pairs: pd.DataFrame, task: PreparedTask, active: list[np.nda
     partner = np.full(a.size, -1, np.int32)
     partner[matched[:, 0]], partner[task.seeds[:, 0]] = matched[:, 1], task.seeds[:, 1]
     common = twin_slots(a.edges, b.edges, partner) >= 0
-    joined = sp.coo_array((np.ones(common.sum(), bool), (a.owner[common], a.edges.neighbour[common])), (a.size,) * 2)
-    island = connected_components(joined, directed=False)[1]
+    island = components(a.size, a.owner[common], a.edges.neighbour[common])
     touched = island[matched[active[0][matched[:, 0]] | active[1][matched[:, 1]], 0]]
     adrift = matched[np.isin(island[matched[:, 0]], np.setdiff1d(touched, island[task.seeds[:, 0]]))]
     active[0][adrift[:, 0]] = active[1][adrift[:, 1]] = True
