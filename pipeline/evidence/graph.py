@@ -123,17 +123,17 @@ def direction_matters(task: Task) -> bool:
 def _among_seeds(job: tuple[Network, np.ndarray]) -> tuple[float, sp.csr_array]:
     """The share of a network's edges that are mutual, and the directions of those between its seeds."""
     network, seeds = job
-    directions = _directions(network)
+    directions = direction_matrix(network)
     return float((directions.data == MUTUAL).mean()), directions[seeds][:, seeds].sorted_indices()
 
 
-def _directions(network: Network) -> sp.csr_array:
+def direction_matrix(network: Network) -> sp.csr_array:
     arcs = sp.csr_array((np.ones(len(network.source), bool), (network.source, network.target)), (network.size,) * 2)
     return (OUT * arcs.astype(np.int8) + IN * arcs.T.astype(np.int8)).tocsr().sorted_indices()
 
 
 def _prepare(network: Network, directed: bool, weighted: bool) -> PreparedGraph:
-    directions = _directions(network)
+    directions = direction_matrix(network)
     start, neighbour = directions.indptr.astype(np.uint32), directions.indices.astype(np.uint32)
     direction, twin = directions.data, _twins(directions)
     del directions

@@ -13,16 +13,17 @@ import scipy.sparse as sp
 
 from linkctl.model.network import USE_DETAILS, Network
 from linkctl.pipeline.decision.assignment import pair_keys
+from linkctl.pipeline.evidence.graph import direction_matrix
 from linkctl.pipeline.evidence.things.evidence import plural
 from linkctl.pipeline.evidence.things.model import ThingModel
 from linkctl.pipeline.evidence.things.search import rare_cells
 from linkctl.pipeline.evidence.things.settings import THINGS
 from linkctl.pipeline.evidence.things.uses import Uses
+from linkctl.pipeline.kernels import IN, MUTUAL, OUT
 from linkctl.pipeline.lookup.search import Holders, Scored, entries
 from linkctl.pipeline.lookup.settings import LOOKUP
 from linkctl.pipeline.records.fields import places_among
 
-OUT, IN = 1, 2
 UNSEEN = 0.3  # keeps the shares of an account with few matched neighbours away from 0 and 1
 
 
@@ -42,15 +43,10 @@ class LookupEvidence(Protocol):
         """The reason that a pair with these features is given."""
 
 
-def _ties(source: np.ndarray, target: np.ndarray, size: int) -> sp.csr_array:
-    arcs = sp.csr_array((np.ones(len(source), bool), (source, target)), (size, size)).astype(np.int8)
-    return (OUT * arcs + IN * arcs.T).tocsr().sorted_indices()
-
-
 class _Graph:
     def __init__(self, network: Network, mass: np.ndarray, directed: bool) -> None:
         """`mass` is the chance that each account's partner has been found."""
-        self.ties, self.mass, self.directed = _ties(network.source, network.target, network.size), mass, directed
+        self.ties, self.mass, self.directed = direction_matrix(network), mass, directed
         self.degree = np.diff(self.ties.indptr)
         self.mean_degree = np.log1p(self.degree).mean()
 
@@ -61,7 +57,7 @@ class _Graph:
         found = {"weighted": modesty, "count": np.ones(len(degree)), "rare": 3 * (1 + degree) ** -0.5}
         if self.directed:
             found |= {"out": modesty * (direction & OUT > 0), "in": modesty * (direction & IN > 0)}
-            found["mutual"] = modesty * (direction == OUT | IN)
+            found["mutual"] = modesty * (direction == MUTUAL)
         return found
 
     def totals(self, ties: sp.csr_array, more: int = 0) -> dict[str, np.ndarray]:
