@@ -39,11 +39,7 @@ def read_accounts(name: str, table: Table, known: pd.Index, options: ReadOptions
 def read_people(table: Table, known: pd.Index, options: ReadOptions) -> tuple[pd.DataFrame, people.Numbering]:
     """Profiles by id, for a network with no edges, and whether those ids only number the rows."""
     table = _with_header(table, options, NO_IDS)
-    if options.id_column is None:
-        key, keep_id = people.own_id_column(replace(table, report=Report("")).without_fragments(0), known)
-    else:
-        key = None if options.id_column == "none" else columns.named_column(table, "--id-column", options.id_column)
-        keep_id = False
+    key, keep_id = chosen_id_column(table, known, options)
     if key is None:
         rows = table.without_fragments(0).cells.index
         numbered = _numbered(table)
@@ -51,6 +47,13 @@ def read_people(table: Table, known: pd.Index, options: ReadOptions) -> tuple[pd
     profiles = _profiles(table, key, known, keep_id)
     ids.refuse_respelled(table.report.origin, profiles.index, known)
     return profiles, people.numbering_of(table, key)
+
+
+def chosen_id_column(table: Table, known: pd.Index, options: ReadOptions) -> tuple[int | None, bool]:
+    """As `people.own_id_column`, unless the options name one."""
+    if options.id_column is None:
+        return people.own_id_column(replace(table, report=Report("")).without_fragments(0), known)
+    return None if options.id_column == "none" else columns.named_column(table, "--id-column", options.id_column), False
 
 
 def check_same_accounts(name: str, given: pd.Index, known: pd.Index, report: Report, insisted: bool) -> None:

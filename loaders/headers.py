@@ -28,7 +28,7 @@ def edge_header(table: Table, options: ReadOptions) -> Table:
         named = [name for name in (options.source, options.target) if name and not name.isdecimal()]
         return all(usual.titled(row, name) for name in named) if named else usual.edge_ends(row) is not None
 
-    return _without_repeats(_find_header(table, options.header, has_titles, _first_edge_is_header))
+    return header_by(table, options, has_titles, _first_edge_is_header)
 
 
 def profile_header(table: Table, options: ReadOptions, known: pd.Index) -> Table:
@@ -51,13 +51,13 @@ def profile_header(table: Table, options: ReadOptions, known: pd.Index) -> Table
             return False
         return not first[0] or _stands_out(table, [0]) is not False
 
-    return _without_repeats(_find_header(table, options.header, has_titles, is_header))
+    return header_by(table, options, has_titles, is_header)
 
 
 def header_by(
     table: Table, options: ReadOptions, has_titles: Callable[[Row], bool], is_header: Callable[[Table], bool]
 ) -> Table:
-    """For a table with rules of its own. See `_find_header`."""
+    """By the rules for one kind of table. See `_find_header`."""
     return _without_repeats(_find_header(table, options.header, has_titles, is_header))
 
 

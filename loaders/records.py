@@ -5,8 +5,8 @@ from dataclasses import replace
 
 import pandas as pd
 
-from linkctl.loaders import columns, headers, people
-from linkctl.loaders.accounts import NO_IDS, open_accounts, read_people
+from linkctl.loaders import headers
+from linkctl.loaders.accounts import NO_IDS, chosen_id_column, open_accounts, read_people
 from linkctl.loaders.networks import NetworkSource, read_network
 from linkctl.loaders.options import ReadOptions
 from linkctl.loaders.report import Report
@@ -25,10 +25,7 @@ def read_records(source: TableSource, options: ReadOptions) -> tuple[pd.DataFram
     # Without titles nothing could be compared, so the first row has them even if it does not look it.
     table = titled if titled.titles else headers.profile_header(table, replace(options, header=True), NO_IDS)
     profiles = read_people(table, NO_IDS, replace(options, header=None))[0]
-    if options.id_column is None:
-        key = people.own_id_column(replace(table, report=Report("")).without_fragments(0), NO_IDS)[0]
-    else:
-        key = None if options.id_column == "none" else columns.named_column(table, "--id-column", options.id_column)
+    key = chosen_id_column(table, NO_IDS, options)[0]
     title = None if key is None or not table.titles else table.titles[key] or None
     return profiles.drop(columns=[title], errors="ignore").rename_axis(title), table.report
 
