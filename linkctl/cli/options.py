@@ -46,7 +46,7 @@ def expand_flags(command: Callable[..., None]) -> Callable[..., None]:
 @dataclass(frozen=True)
 class ProfileFlags:
     no_profiles: Annotated[
-        bool, typer.Option("--no-profiles/--profiles", show_default=False, help="Use the edges alone.")
+        bool, typer.Option("--no-profiles/--profiles", show_default=False, help="Use no profile columns.")
     ] = False
     same_column: Annotated[
         list[str] | None, typer.Option(metavar="A=B", help="Compare two profile columns whose titles differ.")
