@@ -3,13 +3,12 @@
 from collections.abc import Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, replace
-from itertools import combinations
 
 import numpy as np
 import pandas as pd
 
 from linkctl.api.frames import read_frames
-from linkctl.api.tasks import build_task, choose_louvain, choose_pairs, read_task, with_stored_names
+from linkctl.api.tasks import build_tasks, choose_louvain, choose_pairs, read_task, with_stored_names
 from linkctl.api.workspace import Workspace
 from linkctl.loaders.groups import open_accounts, positions, read_groups, rereadable
 from linkctl.loaders.networks import NetworkSource
@@ -104,8 +103,7 @@ def evaluate(
             read = [network for network in read if network.name in (pair or [network.name])]
             if len(read) < len(set(pair or ())):
                 raise InputError("`pair` must name two of the networks that are given.")
-            sides = list(combinations(read, 2)) or [(read[0], read[0])]
-            tasks = {(a.name, b.name): build_task(a, b, pairs) for a, b in sides}
+            tasks = build_tasks(read, pairs)
         else:
             store = stack.enter_context((workspace or Workspace()).used_store(progress))
             options = with_stored_names(options, list_networks(store))

@@ -2,11 +2,10 @@
 
 import time
 from dataclasses import dataclass, replace
-from itertools import combinations
 
 import pandas as pd
 
-from linkctl.api.tasks import build_task
+from linkctl.api.tasks import build_tasks
 from linkctl.api.uiutdc import options_of
 from linkctl.api.updates import kept_index
 from linkctl.model.errors import InputError
@@ -64,7 +63,8 @@ class Index:
         pairs = known.to_numpy().tolist()
         is_current = not any(is_stale(run, state.networks, pairs) for run in state.runs)
         self.notes += [] if is_current else [STALE]
-        tasks, options = _tasks(store, sorted(state.networks), known), _last_options(state)
+        networks = [read_network(store, name) for name in sorted(state.networks)]
+        tasks, options = build_tasks(networks, with_chains(known)), _last_options(state)
         self.finder = Finder(Loaded(tasks, _results(store, tasks, state.runs, options, progress), options, is_current))
 
 
@@ -93,13 +93,6 @@ def _last_options(state: State) -> UiutdcOptions:
     # The published similarity has no probabilities.
     options = UiutdcOptions(rounds=None) if last.paper or not runs else last
     return replace(options, duplicates=tuple(sorted(duplicates)))
-
-
-def _tasks(store: Store, names: list[str], known: pd.DataFrame) -> dict[Pair, Task]:
-    networks = {name: read_network(store, name) for name in names}
-    known = with_chains(known)
-    pairs = list(combinations(names, 2)) or [(names[0], names[0])]
-    return {(a, b): build_task(networks[a], networks[b], known) for a, b in pairs}
 
 
 def _results(

@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping, Sequence
 from functools import partial
-from itertools import combinations
 
 import pandas as pd
 
@@ -11,7 +10,7 @@ from linkctl.api.link import AS_MANY_AS_HELP, Linked
 from linkctl.api.people import people_table
 from linkctl.api.running import describe, known_inside
 from linkctl.api.tables import accounts_table
-from linkctl.api.tasks import build_task, with_stored_names
+from linkctl.api.tasks import build_tasks, with_stored_names
 from linkctl.loaders.networks import NetworkSource
 from linkctl.loaders.options import DETECT, ReadOptions
 from linkctl.loaders.table_formats import TableSource
@@ -61,7 +60,7 @@ def link_frames(
     options = with_stored_names(options, names)
     searched = names if len(names) == 1 else options.duplicates
     check_second_columns(searched, names)
-    tasks = {(a.name, b.name): build_task(a, b, known) for a, b in list(combinations(read, 2)) or [(read[0], read[0])]}
+    tasks = build_tasks(read, known)
     chosen = method_named(method or linking_method(options))
     chosen.check_duplicates(options.duplicates)
     found = engine.run(tasks, chosen, Context(options, progress=progress, evidence=evidence))

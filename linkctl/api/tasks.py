@@ -1,6 +1,6 @@
 """Between the store and a matcher: reading a task, and saving what was found."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import asdict, replace
 from datetime import UTC, datetime
 from importlib.metadata import version
@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 
 from linkctl.model.errors import InputError
-from linkctl.model.matching import Louvain, Matches, Task
+from linkctl.model.matching import Louvain, Matches, Pair, Task
 from linkctl.model.network import Network
 from linkctl.model.options import UiutdcOptions
 from linkctl.model.progress import SILENT, Progress
@@ -85,6 +85,12 @@ def build_task(a: Network, b: Network, known: pd.DataFrame) -> Task:
         return Task(a, a, *positions(a, a))
     inside = (np.r_[of_a, of_b + a.size] for of_a, of_b in zip(positions(a, a), positions(b, b), strict=True))
     return Task(a, b, *positions(a, b), *inside)
+
+
+def build_tasks(networks: Sequence[Network], known: pd.DataFrame) -> dict[Pair, Task]:
+    """One for every two networks, or the one inside a network that is alone."""
+    sides = list(combinations(networks, 2)) or [(networks[0], networks[0])]
+    return {(a.name, b.name): build_task(a, b, known) for a, b in sides}
 
 
 def check_written(store: Store, pair: tuple[str, str], part: str, method: str | None = None) -> None:

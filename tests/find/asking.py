@@ -1,12 +1,10 @@
 """`find` without its database."""
 
-from itertools import combinations
-
 import pandas as pd
 
 from linkctl.api.find_records import Asked
 from linkctl.api.frames import read_frames
-from linkctl.api.tasks import build_task
+from linkctl.api.tasks import build_tasks
 from linkctl.loaders.options import DETECT
 from linkctl.model.options import ProfileOptions, UiutdcOptions
 from linkctl.model.progress import SILENT, Progress
@@ -25,8 +23,7 @@ class Heard(Progress):
 def finder_of(accounts=None, edges=None, things=None, seeds=None, **profile_options):
     """The seeds stand for what a run has found."""
     networks, known = read_frames(edges or {}, seeds, accounts or {}, False, DETECT, SILENT, things=things)
-    pairs = list(combinations(networks, 2)) or [(networks[0], networks[0])]
-    tasks = {(a.name, b.name): build_task(a, b, known) for a, b in pairs}
+    tasks = build_tasks(networks, known)
     return Finder(Loaded(tasks, {}, UiutdcOptions(profiles=ProfileOptions(**profile_options))))
 
 
