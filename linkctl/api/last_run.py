@@ -46,7 +46,7 @@ def as_load(
     found += [_source("accounts", *each) for each in accounts.items()]
     found += [_source("things", name, each) for name, given in things.items() for each in each_table(given)]
     found += [] if seeds is None else [_source("seeds", "", seeds)]
-    return with_sources(read_flags(options, undirected), found)
+    return with_sources(read_flags(options, bool(undirected)), found)
 
 
 def note_load(workspace: Workspace, load: Flags, replace: bool) -> None:
