@@ -135,6 +135,8 @@ class Settings:
     disagreement_slope: float = 0.8
     disagreement_shift: float = 2.6
     most_disagreement: float = 0.35
+    # The hidden seeds' choices above this probability test that sharpening. It lifts pairs from about here to a link.
+    sure_choice: float = 0.8
     # A single fold has trained on its hidden seeds, so they flatter it: by 0.4 to 1 in log odds on three large tasks.
     single_fold_optimism: float = 0.5
 

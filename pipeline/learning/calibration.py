@@ -29,10 +29,29 @@ def disagreement(folds: list[Fold]) -> float:
     return min(float(np.sqrt(max(apart / together - 1, 0))), SETTINGS.most_disagreement) if together else 0
 
 
-def sharpened(probabilities: sp.csr_array, amount: float) -> sp.csr_array:
-    """An average of folds that are each about right is too timid: the more so, the more they differ."""
+def sharpened(probabilities: sp.csr_array, amount: float, first_choices: TrainingLists) -> sp.csr_array:
+    """An average of folds that are each about right is too timid: the more so, the more they differ.
+
+    The folds share one scorer, so its errors do not average out. A pair rises only as far as the hidden seeds bear out.
+    """
     slope, shift = 1 + SETTINGS.disagreement_slope * amount, SETTINGS.disagreement_shift * amount
-    return _recalibrated(probabilities, lambda log_odds: slope * log_odds + shift)
+    credit = borne_out(first_choices)
+
+    def change(own: np.ndarray) -> np.ndarray:
+        sharp = slope * own + shift
+        return np.minimum(sharp, np.maximum(own, log_odds_of(credit * expit(sharp))))
+
+    return _recalibrated(probabilities, change)
+
+
+def borne_out(first_choices: TrainingLists) -> float:
+    """How many of the hidden seeds' sure choices were right, as a share of how many the folds claimed would be.
+
+    One further seed counts as wrong, on both of its sides, so that a few right ones prove little.
+    """
+    chance = expit(first_choices.features[0])
+    weight = first_choices.weight * (chance > SETTINGS.sure_choice)
+    return min(float(weight @ first_choices.right / (weight @ chance + 2)), 1)
 
 
 def tempered(probabilities: sp.csr_array, first_choices: TrainingLists) -> sp.csr_array:

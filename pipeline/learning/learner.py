@@ -83,11 +83,11 @@ class Learner:
         return float(np.interp(self._partnered(), SETTINGS.cautious_share, (-1, 1)) * SETTINGS.logit_bias)
 
     def _calibrated(self, probabilities: sp.csr_array) -> sp.csr_array:
+        choices = TrainingLists.join([holdout.first_choices(self.shares[holdout.side]) for holdout in self.holdouts])
         if len(self.folds) == 1:
-            choices = [holdout.first_choices(self.shares[holdout.side]) for holdout in self.holdouts]
-            return tempered(probabilities, TrainingLists.join(choices))
+            return tempered(probabilities, choices)
         # Where few accounts have a partner, the folds differ because they are guessing, and deserve no credit.
-        return sharpened(probabilities, disagreement(self.folds) * self._partnered())
+        return sharpened(probabilities, disagreement(self.folds) * self._partnered(), choices)
 
     def _partnered(self) -> float:
         """The share of free accounts with a partner, in the network where it is higher."""
