@@ -107,6 +107,7 @@ TASKS = {
 HARD_CASES = {
     "dblp-names:20-seeds": Case("dblp-names", partial(at_random, count=20), draws=3),
     "dblp-names:no-seeds": Case("dblp-names", partial(at_random, count=0), drawn=False),
+    "dblp-names:edges-only": Case("dblp-names", partial(at_random, count=200), draws=10, profiles=False),
     "dblp-names:unique-names": Case("dblp-names", uniquely_named, draws=3),
     "dblp-names:small-overlap": Case("dblp-names", small_overlap, draws=5),
     "friendfeed-twitter:hubs": Case("friendfeed-twitter", best_connected, drawn=False),

@@ -3,6 +3,8 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 import pytest
+import scipy.sparse as sp
+from scipy.special import logit
 
 from linkctl.model.errors import LinkctlError
 from linkctl.model.matching import Task
@@ -13,6 +15,8 @@ from linkctl.pipeline.engine import match
 from linkctl.pipeline.evaluation.metrics import ranking_scores
 from linkctl.pipeline.evidence.graph import direction_matters
 from linkctl.pipeline.learning import memory_budget
+from linkctl.pipeline.learning.calibration import sharpened
+from linkctl.pipeline.learning.scorer import TrainingLists
 from linkctl.pipeline.settings import SETTINGS
 from tests.matching.tasks import noisy_copies, precision_and_recall
 from tests.matching.test_profiles import handles
@@ -49,6 +53,28 @@ def test_probabilities_hold():
     assert low <= precision <= high
     assert high - low < 0.1
     assert matches.candidates.groupby("a")["score"].sum().max() <= 1 + 1e-6
+
+
+def test_links_hold_where_few_hidden_seeds_can_be_found():
+    """In sparse graphs a pair often rests on one seed, and half of such accounts have no partner."""
+    right = links = 0
+    for draw in (2, 4):
+        task, truth = noisy_copies(1000, shared=600, keep=0.9, degree=2, random_seed=draw)
+        found = match(task, QUICK).links
+        right, links = right + len(found.merge(truth)), links + len(found)
+    assert links >= 15
+    assert right / links >= 0.9
+
+
+@pytest.mark.parametrize(("right", "wrong", "rises"), [(200, 0, True), (6, 0, False), (160, 40, False), (0, 0, False)])
+def test_sharpening_makes_a_link_only_where_hidden_seeds_bear_it_out(right, wrong, rises):
+    cases = np.arange(right + wrong)
+    ones = np.ones(len(cases))
+    choices = TrainingLists(logit(0.95) * ones[np.newaxis], 0 * ones, cases < right, cases, ones)
+    before = np.array([0.5, 0.85, 0.99])
+    after = sharpened(sp.csr_array(np.diag(before)), 0.3, choices).diagonal()
+    assert (after[1] >= 0.9) == rises
+    assert (after >= before - 1e-6).all()
 
 
 def test_types_help_though_each_network_names_them_differently():
