@@ -1,7 +1,8 @@
 """Where torch computes, and how it is made repeatable."""
 
+import warnings
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from typing import Any, TypeVar
 
 import torch
@@ -29,9 +30,22 @@ def on_best_device(work: Callable[[], Result], progress: Progress) -> Result:
         return work()
 
 
+def current_device() -> torch.device:
+    """Where new tensors go. In older versions of torch, `get_default_device` overlooks `with torch.device(...)`."""
+    return torch.empty(0).device
+
+
+def on_gpu() -> bool:
+    return current_device().type != "cpu"
+
+
+def permutation(size: int) -> Tensor:
+    return torch.randperm(size, device="cpu").to(current_device())
+
+
 def side_by_side(work: Callable[[Item], Result], items: Iterable[Item]) -> list[Result]:
     """Share out the items among the cores. `work` must draw no random numbers, whose order would then vary."""
-    if torch.get_default_device().type != "cpu":
+    if on_gpu():
         return [work(item) for item in items]
     threads, with_gradients = torch.get_num_threads(), torch.is_grad_enabled()
 
@@ -45,6 +59,9 @@ def side_by_side(work: Callable[[Item], Result], items: Iterable[Item]) -> list[
 
 def backward_side_by_side(outputs: list[Tensor]) -> tuple[Tensor, ...]:
     """The same values, whose gradients will flow back on a core each. No two may depend on the same parameter."""
+    if on_gpu():
+        # One thread computes all of a GPU's gradients, and would wait for ever on work that it handed to itself.
+        return tuple(outputs)
     return _Forked.apply(outputs, *(output.detach().requires_grad_() for output in outputs))
 
 
@@ -65,15 +82,32 @@ def _repeatable(device: str) -> Iterator[None]:
     """Put new tensors on the device, and leave the caller's torch settings as they were.
 
     Each operation gets one thread, because the order of a sum depends on their number and training magnifies the
-    difference. `side_by_side` uses the other cores.
+    difference. `side_by_side` uses the other cores. Only the CPU's generator is seeded: all draws must come from it,
+    so that a GPU starts from the same model and trains on the same batches.
     """
-    threads, on_gpu = torch.get_num_threads(), device == "cuda"
+    threads = torch.get_num_threads()
     torch.set_num_threads(1)
     try:
-        with torch.random.fork_rng([torch.cuda.current_device()] if on_gpu else []), torch.device(device):
+        with torch.random.fork_rng([]), _fixed_order() if device == "cuda" else nullcontext(), torch.device(device):
             torch.default_generator.manual_seed(0)
-            if on_gpu:
-                torch.cuda.manual_seed(0)
             yield
     finally:
         torch.set_num_threads(threads)
+
+
+@contextmanager
+def _fixed_order() -> Iterator[None]:
+    """Add up in a fixed order, where the usual kernels add in whichever order their threads arrive."""
+    strict, lenient = (
+        torch.are_deterministic_algorithms_enabled(),
+        torch.is_deterministic_algorithms_warn_only_enabled(),
+    )
+    torch.use_deterministic_algorithms(True, warn_only=True)
+    try:
+        with warnings.catch_warnings():
+            # Two cautions need no action: cuBLAS repeats itself on one stream, and `bincount` adds doubles whose
+            # last digits are rounded away.
+            warnings.filterwarnings("ignore", "(?is).*(cublas|bincount).*deterministic")
+            yield
+    finally:
+        torch.use_deterministic_algorithms(strict, warn_only=lenient)

@@ -34,7 +34,7 @@ def test_a_gpu_that_cannot_start_gives_the_result_of_the_cpu(method, monkeypatch
     expected = method(task, Progress())
     answers, warnings = iter([True]), Warnings()
     monkeypatch.setattr(torch.cuda, "is_available", lambda: next(answers, False))
-    monkeypatch.setattr(torch.cuda, "current_device", too_old)
+    monkeypatch.setattr(device, "_fixed_order", too_old)
 
     assert method(task, warnings).pairs.equals(expected.pairs)
     assert warnings == [
@@ -65,3 +65,13 @@ def test_work_that_outgrows_the_gpu_starts_again(gpu):
 def test_a_fault_that_is_not_the_gpus_is_still_raised(gpu):
     with pytest.raises(RuntimeError, match="size"):
         device.on_best_device(lambda: torch.ones(2) + torch.ones(3), Progress())
+
+
+def test_off_the_cpu_no_gradient_is_handed_to_another_thread(monkeypatch):
+    """On a GPU that would hang."""
+    monkeypatch.setattr(device, "in_parallel", lambda *_: pytest.fail("work was shared out"))
+    with torch.device("meta"):
+        weights = [torch.ones(2, requires_grad=True) for _ in range(2)]
+        a, b = device.backward_side_by_side(device.side_by_side(torch.tanh, weights))
+        (a @ b).backward()
+    assert all(each.grad is not None for each in weights)

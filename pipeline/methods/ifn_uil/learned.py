@@ -10,7 +10,7 @@ from torch.nn.functional import cross_entropy
 
 from linkctl.model.network import Network
 from linkctl.model.progress import Progress
-from linkctl.pipeline.methods.device import backward_side_by_side, side_by_side
+from linkctl.pipeline.methods.device import backward_side_by_side, current_device, side_by_side
 from linkctl.pipeline.methods.ifn_uil.graph import TensorGraph
 from linkctl.pipeline.methods.ifn_uil.model import Encoder, Head, Located
 from linkctl.pipeline.methods.ifn_uil.people import People
@@ -35,10 +35,11 @@ class LearnedModel(nn.Module):
         self.place = {network: place for place, network in enumerate(people)}
         self.encoders, self.heads = nn.ModuleList(), nn.ModuleList()
         for network, person in people.items():
-            torch.manual_seed(0)  # all start alike, so their order does not matter
+            torch.default_generator.manual_seed(0)  # all start alike, so their order does not matter
             self.encoders.append(Encoder(TensorGraph(network), torch.tensor(person >= 0)))
             self.heads.append(Head())
         self.log_sharpness = nn.Parameter(torch.tensor(math.log(START_SHARPNESS)))
+        self.to(current_device())  # the layers were drawn on the CPU
 
     def fit(self, sets: list[TrainingSet], stages: int, progress: Progress) -> None:
         pull = (CAUTION / sum(len(training.taught) for training in sets)) ** 2

@@ -24,7 +24,7 @@ class Located(NamedTuple):
 
 
 def _zeroed(inputs: int, outputs: int) -> nn.Linear:
-    layer = nn.Linear(inputs, outputs)
+    layer = nn.Linear(inputs, outputs, device="cpu")
     nn.init.zeros_(layer.weight)
     nn.init.zeros_(layer.bias)
     return layer
@@ -42,7 +42,7 @@ class Encoder(nn.Module):
         # Seeds that are all hubs say nothing of small accounts, so those count as the smallest seeds.
         self.traits = graph.traits.clamp(*_usual_range(graph.traits, is_seed))
         self.standing_range = _usual_range(self._standing(is_seed), is_seed)
-        self.importance = nn.Linear(TRAITS, IMPORTANCE)
+        self.importance = nn.Linear(TRAITS, IMPORTANCE, device="cpu")
         # One attention for reading a neighbour's code, and one for passing locations on.
         self.queries = nn.ModuleList(_zeroed(IMPORTANCE, IMPORTANCE) for _ in range(2))
         self.kind_support = nn.Parameter(torch.zeros(2, KINDS))
@@ -122,9 +122,9 @@ class Head(nn.Module):
 
     def __init__(self) -> None:
         super().__init__()
-        self.hidden = nn.Linear(STANDING, HIDDEN)
+        self.hidden = nn.Linear(STANDING, HIDDEN, device="cpu")
         self.trust = _zeroed(HIDDEN, VIEWS)
-        self.profile = nn.Linear(HIDDEN, PROFILE, bias=False)
+        self.profile = nn.Linear(HIDDEN, PROFILE, bias=False, device="cpu")
         nn.init.normal_(self.profile.weight, std=0.04)  # at zero, a product of two profiles has no gradient
 
     def forward(self, standing: Tensor) -> tuple[Tensor, Tensor]:

@@ -27,7 +27,7 @@ class Side(nn.Module):
         start = _spread_codes(self.graph, person)
         self.location = nn.Parameter(start)
         self.importance = nn.Parameter(start.sqrt())  # the score squares it again
-        self.head = nn.Linear(WIDTH, WIDTH)
+        self.head = nn.Linear(WIDTH, WIDTH, device="cpu").to(start.device)
         nn.init.eye_(self.head.weight)
         nn.init.zeros_(self.head.bias)
 

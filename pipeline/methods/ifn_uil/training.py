@@ -11,6 +11,7 @@ from torch import Tensor, nn
 
 from linkctl.model.network import Network
 from linkctl.model.progress import Progress
+from linkctl.pipeline.methods.device import permutation
 
 FEWEST_SEEDS = 25  # below this, too few can be held out to tell learning from noise
 BATCH, RIVALS = 256, 768
@@ -39,13 +40,13 @@ class TrainingSet:
     def _with_rivals(self, seeds: Tensor) -> Batch:
         accounts = []
         for network, own in zip(self.networks, seeds.T, strict=True):
-            others = torch.randperm(network.size)
+            others = permutation(network.size)
             accounts.append(torch.cat([own, others[~torch.isin(others, own)][:RIVALS]]))
         return Batch(len(seeds), accounts)
 
 
 def shuffled(rows: Tensor) -> Tensor:
-    return rows[torch.randperm(len(rows))]
+    return rows[permutation(len(rows))]
 
 
 @dataclass(frozen=True)
