@@ -1,4 +1,4 @@
 MATCH (run:LinkctlRun)
 WHERE run.inputs IS NOT NULL
-RETURN properties(run) AS run
+RETURN run {.*, checksums: null} AS run
 ORDER BY run.networks, run.method, run.at

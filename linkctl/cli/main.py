@@ -1,5 +1,6 @@
 """The entry point: finds the commands, and turns errors into one message and an exit code."""
 
+import gc
 import importlib
 import pkgutil
 import sys
@@ -17,6 +18,7 @@ HELP_ORDER = (
     *("find", "explain", "decisions", "review", "browse", "status", "query", "drop"),
 )
 MODULES = {"confirm": "decisions", "reject": "decisions"}  # of the commands that share one
+GARBAGE_THRESHOLD = 100_000  # Python's own, 700, has it search the lists of a large network again and again
 
 
 def _show_version(wanted: bool) -> None:
@@ -56,6 +58,7 @@ def build_app(command: str = "") -> typer.Typer:
 def main() -> None:
     """Typer itself ends quietly on Ctrl-C (130) and on a closed pipe."""
     prepare_streams()
+    gc.set_threshold(GARBAGE_THRESHOLD)
     try:
         build_app(*sys.argv[1:2])()
     except (LinkctlError, OSError) as error:

@@ -34,6 +34,10 @@ SERVER_OPTIONS = [
     # An idle server hands its heap back, for the matcher to use.
     "-XX:+UseG1GC",
     "-XX:G1PeriodicGCInterval=15000",
+    "-XX:GCTimeRatio=4",  # and a busy one collects more often before it asks for more
+    # Java's thorough compiler otherwise takes a quarter of a first large command's work, and repays none of it.
+    *("-XX:MaxInlineLevel=8", "-XX:FreqInlineSize=120", "-XX:InlineSmallCode=1000"),
+    *("-XX:Tier4InvocationThreshold=30000", "-XX:Tier4MinInvocationThreshold=4000", "-XX:Tier4CompileThreshold=60000"),
     # A server that has run out of heap may have lost any thread. The next command starts a sound one.
     "-XX:+ExitOnOutOfMemoryError",
 ]

@@ -35,7 +35,7 @@ class Accounts:
         """`node` and `id`, as statements take them. The index is each account's position."""
         return pd.DataFrame({"node": pd.Series(self.nodes, dtype=object), "id": self.ids})
 
-    def positions(self, ids: list[str]) -> np.ndarray:
+    def positions(self, ids: Iterable[str]) -> np.ndarray:
         """-1 for an id that is not one of them."""
         return self.ids.get_indexer(pd.Index(ids, dtype="str"))
 

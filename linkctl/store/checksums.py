@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 from pandas.util import hash_array, hash_pandas_object
 
-ACCOUNTS_PER_BUCKET = 8
+ACCOUNTS_PER_BUCKET = 2
 
 
 @dataclass(frozen=True)

@@ -3,7 +3,7 @@
 import logging
 import re
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 from typing import Any
@@ -134,10 +134,14 @@ class Store:
             raise
         session.close()
 
-    @retried(safe_to_repeat=True)
     def read(self, cypher: str, /, **parameters: Any) -> list[Row]:
+        return self.read_as(dict, cypher, **parameters)
+
+    @retried(safe_to_repeat=True)
+    def read_as(self, convert: Callable[[Any], Row], cypher: str, /, **parameters: Any) -> list[Row]:
+        """Each row is converted as it arrives."""
         with self.session() as session:
-            return [dict(record) for record in session.run(cypher, parameters)]
+            return [convert(record) for record in session.run(cypher, parameters)]
 
     def write(self, cypher: str, /, **parameters: Any) -> list[Row]:
         return self.write_together([(cypher, parameters)])[0]

@@ -1,24 +1,27 @@
 """Reading a stored network."""
 
 import dataclasses
-from itertools import chain
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from linkctl.cypher import statement
 from linkctl.model.network import USE_KEY, Network
 from linkctl.store.accounts import Accounts, read_accounts
-from linkctl.store.batches import as_lists, even_loads
-from linkctl.store.database import Store
+from linkctl.store.batches import BATCH_ROWS
+from linkctl.store.database import Row, Store
 from linkctl.store.digests import digest
 from linkctl.store.registry import NetworkInfo, find_network, list_networks, save_network
 from linkctl.store.strays import remove_strays
 from linkctl.store.surveying import check_nodes, surveyed
 from linkctl.store.things import read_uses
 
-EDGES_PER_READ = 200_000
+ACCOUNTS_PER_READ = 500  # the server holds their edges at once
 KINDS_LISTED = 100
+_EDGE_COLUMNS = dict.fromkeys(["node", "id", "target", "type"], pa.large_string())
+_EDGE_COLUMNS |= {"source": pa.int64(), "weight": pa.float64()}
 
 
 def read_network(store: Store, name: str) -> Network:
@@ -81,27 +84,23 @@ def _read(store: Store, info: NetworkInfo) -> tuple[Network, Accounts]:
 
 def read_edges(store: Store, info: NetworkInfo, accounts: Accounts) -> pd.DataFrame:
     """`source` and `target` as positions in `accounts`, with `weight` and `type` if the network has them."""
-    details = ({"weight": "float64"} if info.weighted else {}) | ({"type": "str"} if info.typed else {})
-    kinds = {"source": "int64", "target": "int64"} | details
-    parts = [pd.DataFrame({title: pd.Series(dtype=kind) for title, kind in kinds.items()})]
-    cypher = statement("edges/read", network=info.layout)
-    for batch in even_loads(
-        store, statement("edges/degrees", network=info.layout), accounts.addresses(), EDGES_PER_READ
-    ):
-        found = store.read(cypher, detailed=bool(details), **as_lists(batch))[0]
-        rows = chain.from_iterable(found["edges"])
-        if details:
-            part = pd.DataFrame(list(rows), columns=["source", "weight", "type"])
-        else:
-            part = pd.DataFrame({"source": np.fromiter(rows, np.int64)})
-        part["source"] = batch.index.to_numpy()[part["source"].to_numpy(np.int64)]
-        part["target"] = accounts.positions(found["target"]).repeat([len(edges) for edges in found["edges"]])
-        parts.append(part[list(kinds)].astype(kinds))
-    edges = pd.concat(parts, ignore_index=True)
+    cypher, is_detailed = statement("edges/read", network=info.layout), info.weighted or info.typed
+    rows = store.read_as(_packed, cypher, accounts=ACCOUNTS_PER_READ, limit=BATCH_ROWS, detailed=is_detailed)
+    found = {title: pa.chunked_array([row[title] for row in rows], kind) for title, kind in _EDGE_COLUMNS.items()}
+    position = np.append(accounts.positions(found["id"].to_pandas()), -1)
+    target = pc.index_in(found["target"], found["node"]).fill_null(-1).to_numpy()
+    edges = pd.DataFrame({"source": position[found["source"].to_numpy()], "target": position[target]})
     if info.weighted:
-        edges["weight"] = edges["weight"].where(np.isfinite(edges["weight"]))
-    # The rest lead to accounts that are left out, or have come since. Writing is fastest by source.
-    return edges[edges["target"] >= 0].sort_values("source", kind="stable")
+        edges["weight"] = np.where(np.isfinite(weight := found["weight"].to_numpy()), weight, np.nan)
+    if info.typed:
+        edges["type"] = found["type"].fill_null("").to_pandas().astype("str")
+    # The rest touch accounts that are left out, or have come since. Writing is fastest by source.
+    return edges[(edges["source"] >= 0) & (edges["target"] >= 0)].sort_values("source", kind="stable")
+
+
+def _packed(row: Row) -> Row:
+    """As Python's own texts and numbers, they would take three times the memory."""
+    return {title: pa.array(row[title], kind) for title, kind in _EDGE_COLUMNS.items()}
 
 
 def edge_table(network: Network) -> pd.DataFrame:

@@ -189,14 +189,15 @@ class _Plan:
         cypher, parameters = _scoped(verb, self.sides, self.scope, properties=Properties(keys, [*self.constants]))
         for batch in batches(table, title, progress, rows_per_batch(table.shape[1])):
             values = {"columns": [*as_lists(batch[keys]).values()], "constants": [*self.constants.values()]}
-            firsts = batch["a"].to_numpy()
+            firsts, seconds = batch["a"].to_numpy(), batch["b"].to_numpy()
             if verb == "create":
-                starts = run_starts(firsts)
-                firsts = firsts[starts[:-1]]
-                values |= {"start": starts.tolist(), "a": a.nodes[firsts].tolist(), "b": b.nodes[batch["b"]].tolist()}
+                starts, (seconds, to) = run_starts(firsts), np.unique(seconds, return_inverse=True)
+                firsts = firsts[starts[:-1]]  # so the server looks each account up once
+                values |= {"start": starts.tolist(), "to": to.tolist()}
+                values |= {"a": a.nodes[firsts].tolist(), "b": b.nodes[seconds].tolist()}
             else:
                 values["link"] = batch["link"].tolist()
-            yield cypher, parameters | values | {"id_a": a.ids[firsts].tolist(), "id_b": b.ids[batch["b"]].tolist()}
+            yield cypher, parameters | values | {"id_a": a.ids[firsts].tolist(), "id_b": b.ids[seconds].tolist()}
 
 
 def _plan_candidates(

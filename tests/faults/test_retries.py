@@ -14,7 +14,7 @@ from tests.faults.wire import Wire
 def pauses(monkeypatch):
     """One for each repeat."""
     taken = []
-    for method in (Store.read, Store.write_together):
+    for method in (Store.read_as, Store.write_together):
         monkeypatch.setattr(method.retry, "sleep", taken.append)
     return taken
 

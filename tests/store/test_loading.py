@@ -41,7 +41,8 @@ def test_only_the_difference_is_written(workspace, cypher):
 
 
 def test_any_network_can_replace_any_other(workspace, monkeypatch):
-    monkeypatch.setattr("linkctl.store.networks.EDGES_PER_READ", 7)
+    monkeypatch.setattr("linkctl.store.networks.ACCOUNTS_PER_READ", 3)
+    monkeypatch.setattr("linkctl.store.networks.BATCH_ROWS", 2)
     random = np.random.default_rng(1)
     ids = ["1", "01", "NA", "é", "Z", "a`b", "\\u0060", "'}) DELETE", "\U0001f600", "\uff5e", "x\0y", "x", "\n"]
     for _ in range(12):

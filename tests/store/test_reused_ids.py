@@ -84,9 +84,9 @@ def test_the_next_owner_of_an_element_id_is_left_alone(workspace, cypher, monkey
             cypher(SUCCEED)
             before.extend(cypher(HEIR))
 
-    read, write = Store.read, Store.write_together
+    read, write = Store.read_as, Store.write_together
     monkeypatch.setattr(
-        Store, "read", lambda store, text, /, **values: interfere([text]) or read(store, text, **values)
+        Store, "read_as", lambda store, to, text, /, **values: interfere([text]) or read(store, to, text, **values)
     )
     monkeypatch.setattr(
         Store, "write_together", lambda store, steps, *rest, **more: interfere(dict(steps)) or write(store, steps)
@@ -98,14 +98,14 @@ def test_the_next_owner_of_an_element_id_is_left_alone(workspace, cypher, monkey
 
 def test_a_newcomers_edges_are_not_read_as_a_deleted_accounts(workspace, cypher, monkeypatch):
     load_pair(workspace)
-    read = Store.read
+    read = Store.read_as
 
-    def interfering(store, text, **values):
-        if text == statement("edges/degrees", **gaps()):
+    def interfering(store, convert, text, /, **values):
+        if text == statement("edges/read", **gaps()):
             cypher(SUCCEED + "WITH node MATCH (a:Left {id: 'a1'}) CREATE (a)-[:FOLLOWS]->(node)-[:FOLLOWS]->(a)")
-        return read(store, text, **values)
+        return read(store, convert, text, **values)
 
-    monkeypatch.setattr(Store, "read", interfering)
+    monkeypatch.setattr(Store, "read_as", interfering)
     with workspace.store() as store:
         left = read_network(store, "left")
     assert "a4" not in {*left.ids[left.source], *left.ids[left.target]}
