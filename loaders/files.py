@@ -60,7 +60,7 @@ class File:
     data: bytes
     options: ReadOptions
     report: Report
-    parts: Sequence["File"] = ()  # of a Parquet folder, each named by its path in there
+    parts: Sequence[File] = ()  # of a Parquet folder, each named by its path in there
 
     @property
     def text(self) -> str:
@@ -95,7 +95,7 @@ def parsing(origin: str, kind: str) -> Iterator[None]:
     """Turn a parser's failure into a refusal. Given damaged bytes, parsers raise errors of every class."""
     try:
         yield
-    except (InputError, MemoryError):
+    except InputError, MemoryError:
         raise
     except RecursionError:
         limits.enforce(origin, "its nesting", limits.NESTING + 1, limits.NESTING)

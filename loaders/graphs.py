@@ -46,7 +46,7 @@ def _from_edge_table(table: Table, options: ReadOptions) -> Graph:
     return from_square_table(table) or Graph(table, undirected=undirected)
 
 
-def from_networkx(graph: "nx.Graph", report: Report) -> Graph:
+def from_networkx(graph: nx.Graph, report: Report) -> Graph:
     ids = {node: as_text(node) for node in graph}
     if len(set(ids.values())) < len(ids):
         raise InputError(f"{report.origin}: two nodes have the same id once written as text, as 1 and '1' do.")

@@ -27,7 +27,7 @@ class Kind(NamedTuple):
 class Each(NamedTuple):
     """A table with one such value for each network."""
 
-    kind: "Kind | dict[str, Any]"
+    kind: Kind | dict[str, Any]
 
 
 def _is_text(value: Any) -> bool:

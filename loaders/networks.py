@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 from os import PathLike
-from typing import TYPE_CHECKING, TypeAlias
+from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
@@ -28,12 +28,12 @@ from linkctl.model.network import Network
 if TYPE_CHECKING:
     import networkx as nx
 
-NetworkSource: TypeAlias = "TableSource | nx.Graph"
+type NetworkSource = TableSource | nx.Graph
 
 
 def read_network(
     name: str,
-    source: "NetworkSource | None",
+    source: NetworkSource | None,
     accounts: TableSource | None = None,
     *,
     things: ThingsSource | None = None,

@@ -35,7 +35,7 @@ class ReadOptions:
         if self.format not in (None, *FORMATS):
             raise InputError(f"--format must be one of {', '.join(FORMATS)}, not {self.format!r}.")
 
-    def beside_edges(self) -> "ReadOptions":
+    def beside_edges(self) -> ReadOptions:
         """For the profiles and seeds in a command whose options describe its edge files."""
         return ReadOptions(encoding=self.encoding, id_column=self.id_column)
 

@@ -3,7 +3,7 @@
 import re
 from dataclasses import replace
 from itertools import combinations
-from typing import Literal, TypeAlias
+from typing import Literal
 
 import pandas as pd
 
@@ -15,7 +15,7 @@ from linkctl.loaders.table import Table
 from linkctl.model.errors import InputError
 
 # Ids that may be given out anew each time that a table is saved: surely row numbers, or a column that counts 1, 2, 3.
-Numbering: TypeAlias = Literal["rows", "running"] | None
+type Numbering = Literal["rows", "running"] | None
 _JUDGED_ROWS = 2_000
 _JUDGED_COLUMNS = 40
 _CODE = r"(?=.*\d)(?!\d\d?$|(19|20)\d\d([01]\d[0-3]\d)?$)[\w:/#-]+"  # but no age, year or date

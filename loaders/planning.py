@@ -66,7 +66,7 @@ class Request:
     def names(self) -> list[str]:
         return list(dict.fromkeys([*self.networks, *self.accounts, *self.things]))
 
-    def spelled_as(self, stored: Collection[str]) -> "Request":
+    def spelled_as(self, stored: Collection[str]) -> Request:
         """With each name as the store or this request's edges spell it. Names that then clash are refused later."""
         known = [*stored, *(name for name in self.networks if stored_name(name, stored) not in stored)]
         known += [name for name in self.accounts if stored_name(name, known) not in known]

@@ -65,14 +65,14 @@ class Table:
         first = self.cells[column].iloc[:SAMPLE_ROWS].tolist()
         return any(first == [str(start + n) for n in range(len(first))] for start in (0, 1))
 
-    def without(self, rows: pd.Series | np.ndarray, reason: str, names: Iterable[str] = ()) -> "Table":
+    def without(self, rows: pd.Series | np.ndarray, reason: str, names: Iterable[str] = ()) -> Table:
         """Leave out some rows, and report them."""
         if not rows.any():
             return self
         self.report.leave_out(reason, self.unit, self.cells.index[rows], names)
         return replace(self, cells=self.cells[~rows])
 
-    def with_blanks(self, *columns: int) -> "Table":
+    def with_blanks(self, *columns: int) -> Table:
         """Blank the marks for a missing id in these columns. Among numbers NULL is one, and among text it is an id."""
         short = (text for n in columns for text in self.cells[n][self.cells[n].str.len().between(1, 4)].unique())
         if NO_NUMBER.isdisjoint(map(str.lower, short)):
@@ -90,7 +90,7 @@ class Table:
             cells[n] = cells[n].mask(cells[n].isin(marks), "")
         return replace(self, cells=cells)
 
-    def without_fragments(self, column: int, known: pd.Index | None = None) -> "Table":
+    def without_fragments(self, column: int, known: pd.Index | None = None) -> Table:
         """Leave out footers, and the rest of a cell that ran over a line end without quotes.
 
         Such a line is short of cells, and has only one, or has one in `column` that is unlike the ids there.

@@ -7,7 +7,7 @@ import warnings
 from collections.abc import Callable
 from dataclasses import replace
 from os import PathLike
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import TYPE_CHECKING, Any
 from urllib.parse import unquote
 from uuid import UUID
 
@@ -24,7 +24,7 @@ from linkctl.model.errors import InputError
 if TYPE_CHECKING:
     import pyarrow as pa
 
-TableSource: TypeAlias = str | PathLike[str] | pd.DataFrame
+type TableSource = str | PathLike[str] | pd.DataFrame
 _EXCEL_DIGITS = 1e15  # a workbook keeps 15 digits of a number
 
 
@@ -168,7 +168,7 @@ def _read_parquet(file: File) -> Table:
     return from_frame(table.to_pandas(types_mapper=pd.ArrowDtype, ignore_metadata=True), file.report)
 
 
-def _parquet_part(file: File) -> "pa.Table":
+def _parquet_part(file: File) -> pa.Table:
     import pyarrow as pa
     import pyarrow.parquet as pq
 

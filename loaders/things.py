@@ -3,7 +3,6 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from os import PathLike
-from typing import TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -23,7 +22,7 @@ from linkctl.loaders.times import read_times
 from linkctl.model.errors import InputError
 from linkctl.store.loading import MAX_KIND_LENGTH
 
-ThingsSource: TypeAlias = TableSource | Sequence[TableSource]
+type ThingsSource = TableSource | Sequence[TableSource]
 _NO_THING = {*NO_NUMBER, "unknown", "undefined", "(null)", "<na>"}
 
 

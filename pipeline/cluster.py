@@ -5,22 +5,19 @@ import os
 import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from typing import Any, TypeVar
+from typing import Any
 
 from threadpoolctl import threadpool_limits
 
 from linkctl.model.errors import InputError, LinkctlError
 from linkctl.pipeline.threads import use_threads
 
-Item = TypeVar("Item")
-Result = TypeVar("Result")
-
 RETRIES = 5
 FROM_OUTSIDE = " That form of address works only on one of the cluster's nodes. From elsewhere, use ray://HEAD:10001."
 _connecting = threading.Lock()
 
 
-def on_cluster(
+def on_cluster[Item, Result](
     address: str, work: Callable[[Item, Any], tuple[Result, Any]], parts: Iterable[Item], memories: list[Any]
 ) -> Iterator[Result]:
     """Each memory stays on the node that made it, and `memories` holds only references."""
@@ -41,7 +38,9 @@ def on_cluster(
         raise LinkctlError(f"The Ray cluster at {address} failed: {_last_line(error)}") from error
 
 
-def _run_part(work: Callable[[Item, Any], Result], part: Item, memory: Any, is_one_of_several: bool) -> Result:
+def _run_part[Item, Result](
+    work: Callable[[Item, Any], Result], part: Item, memory: Any, is_one_of_several: bool
+) -> Result:
     use_threads(1 if is_one_of_several else None)
     with threadpool_limits(1, "blas"):
         return work(part, memory)

@@ -58,7 +58,7 @@ class PreparedTask(Task):
     def pooled(self, pairs: np.ndarray) -> np.ndarray:
         return np.column_stack([self.first[side][pairs[:, side]] for side in (0, 1)])
 
-    def guessing(self, more: np.ndarray) -> "PreparedTask":
+    def guessing(self, more: np.ndarray) -> PreparedTask:
         """With these pairs guessed too, unless they contradict a seed, an earlier guess or each other."""
         known = Task(self.a, self.b, self.training_pairs, self.rejected)
         pairs = open_pairs(pd.DataFrame(self.pooled(more), columns=["a", "b"]), known)

@@ -18,7 +18,7 @@ class Renumbering:
         self.places, self.sizes = places, sizes
 
     @classmethod
-    def of_orders(cls, orders: list[np.ndarray]) -> tuple["Renumbering", "Renumbering"]:
+    def of_orders(cls, orders: list[np.ndarray]) -> tuple[Renumbering, Renumbering]:
         """The one that puts each network's accounts in this order, and the one that undoes it."""
         sizes = [len(order) for order in orders]
         return cls([_inverse(order) for order in orders], sizes), cls(orders, sizes)

@@ -5,12 +5,9 @@ import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
-from typing import Any, TypeVar
+from typing import Any
 
 import numba
-
-Item = TypeVar("Item")
-Result = TypeVar("Result")
 
 THREADS_FOR_A_PART = 3
 _this_thread = threading.local()
@@ -34,14 +31,14 @@ def cluster_address() -> str | None:
     return os.environ.get("LINKCTL_RAY_ADDRESS") or None
 
 
-def in_parallel(work: Callable[[Item], Result], items: Iterable[Item]) -> list[Result]:
+def in_parallel[Item, Result](work: Callable[[Item], Result], items: Iterable[Item]) -> list[Result]:
     """Results in the items' order. The kernels release the GIL."""
     items = list(items)
     threads = min(thread_count(), len(items))
     return list(_on_threads(work, items, threads, ahead=len(items)) if threads > 1 else map(work, items))
 
 
-def in_parts(
+def in_parts[Item, Result](
     work: Callable[[Item, Any], tuple[Result, Any]], parts: Iterable[Item], memories: list[Any]
 ) -> Iterator[Result]:
     """Run `work(part, memory)`, here or on a cluster. It returns a result, and the part's memory for the next time.
@@ -67,7 +64,7 @@ def in_parts(
         yield from _on_threads(run, enumerate(parts), parts_at_once(), ahead=parts_at_once())
 
 
-def apart(work: Callable[[Item], Result], items: Iterable[Item]) -> list[Result]:
+def apart[Item, Result](work: Callable[[Item], Result], items: Iterable[Item]) -> list[Result]:
     """`in_parallel`, for work that changes nothing outside itself and so can go to a cluster."""
     if not cluster_address():
         return in_parallel(work, items)
@@ -75,7 +72,7 @@ def apart(work: Callable[[Item], Result], items: Iterable[Item]) -> list[Result]
     return list(in_parts(lambda item, _: (work(item), None), items, [None] * len(items)))
 
 
-def _made_ahead(items: Iterator[Item]) -> Iterator[Item]:
+def _made_ahead[Item](items: Iterator[Item]) -> Iterator[Item]:
     """The work stays on this thread, because memory that another thread has freed is not reused here."""
     with ThreadPoolExecutor(1) as maker:
         following = maker.submit(lambda: next(items, None))
@@ -84,7 +81,9 @@ def _made_ahead(items: Iterator[Item]) -> Iterator[Item]:
             yield item
 
 
-def _on_threads(work: Callable[[Item], Result], items: Iterable[Item], threads: int, ahead: int) -> Iterator[Result]:
+def _on_threads[Item, Result](
+    work: Callable[[Item], Result], items: Iterable[Item], threads: int, ahead: int
+) -> Iterator[Result]:
     pool = ThreadPoolExecutor(threads, initializer=use_threads, initargs=(-(-thread_count() // threads),))
     pending: deque[Future[Result]] = deque()
     try:

@@ -1,5 +1,5 @@
 # /// script
-# requires-python = ">=3.11"
+# requires-python = ">=3.14"
 # dependencies = ["splink==5.0.0", "pandas"]
 # ///
 """Splink's Fellegi-Sunter model on the profiles, trained on the seeds. It does not use the edges."""

@@ -1,5 +1,5 @@
 # /// script
-# requires-python = ">=3.11"
+# requires-python = ">=3.14"
 # dependencies = ["splink==5.0.0", "pandas"]
 # ///
 """Splink on a task of tables, with no labels: run_splink_tables.py TASK_FOLDER OUT_FOLDER THRESHOLD...

@@ -15,7 +15,7 @@ from linkctl.web.audit import audit_page
 
 
 def audit(
-    graph: "NetworkSource | None",
+    graph: NetworkSource | None,
     page: str | PathLike[str] | None = None,
     *,
     things: ThingsSource | None = None,

@@ -82,7 +82,7 @@ def _erased_so_far(workspace: Workspace, progress: Progress) -> list[Blocklist]:
     try:
         with workspace.store(progress, write=True) as store:
             return all_blocklists(store)
-    except (BusyError, InputError):
+    except BusyError, InputError:
         raise
     except LinkctlError as error:  # which may be the very reason for the restore
         progress.warn(f"The present database cannot be read, so repeat any erasure made since the backup. {error}")

@@ -53,7 +53,7 @@ class Evaluation:
     trials: pd.DataFrame  # a row per run
 
     @classmethod
-    def of(cls, tasks: Tasks, threshold: float, trials: Sequence[Trial | GroupTrial]) -> "Evaluation":
+    def of(cls, tasks: Tasks, threshold: float, trials: Sequence[Trial | GroupTrial]) -> Evaluation:
         rows = pd.DataFrame([trial.row() for trial in trials])
         return cls(tuple(each.name for each in networks_of(tasks)), threshold, summarise(rows), rows)
 

@@ -42,7 +42,7 @@ def find(
     *,
     network: str | None = None,
     neighbours: Iterable[object] | str = (),
-    edges: "NetworkSource | None" = None,
+    edges: NetworkSource | None = None,
     things: Mapping[str, object] | TableSource | None = None,
     top: int = 5,
     ignore: Collection[str] = (),
@@ -111,4 +111,4 @@ def _identities(lookup: Lookup, accounts: list[AccountRef]) -> dict[AccountRef, 
         )
     ]
     found = read_linked(lookup.store, addresses)
-    return dict(zip(map(AccountRef, found.network, found.id), found.identity, strict=True))
+    return dict(zip(map(AccountRef, found.network, found.id, strict=True), found.identity, strict=True))

@@ -43,7 +43,7 @@ class State:
     erased: dict[str, int]
 
     @classmethod
-    def of(cls, store: Store) -> "State":
+    def of(cls, store: Store) -> State:
         networks = {name: info for name, info in list_networks(store).items() if info.state != "dropping"}
         runs = [run for run in list_runs(store) if run.links is not None and {*run.networks} <= {*networks}]
         return cls(networks, runs, {each.network: len(each.hashes) for each in all_blocklists(store)})

@@ -37,12 +37,12 @@ class Asked:
         records: Mapping[str, object] | TableSource | None,
         profile: Mapping[str, object],
         neighbours: Iterable[object] | str,
-        edges: "NetworkSource | None",
+        edges: NetworkSource | None,
         things: Mapping[str, object] | TableSource | None,
         ignore: Collection[str],
         options: ReadOptions,
         progress: Progress,
-    ) -> "Asked":
+    ) -> Asked:
         records, neighbours = records.to_dict() if isinstance(records, pd.Series) else records, as_texts(neighbours)
         is_one = bool(isinstance(records, Mapping) or profile or neighbours or isinstance(things, Mapping))
         _check(records, is_one, edges, things)

@@ -34,7 +34,7 @@ class People:
     def is_stored(self) -> bool:
         return self.members.identity == self.wanted
 
-    def table(self) -> "pd.DataFrame":
+    def table(self) -> pd.DataFrame:
         import pandas as pd
 
         columns = {"network": self.members.network, "id": self.members.id, "identity": self.wanted}

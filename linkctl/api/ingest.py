@@ -5,7 +5,7 @@ from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import chain
 from os import PathLike
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 
@@ -37,9 +37,7 @@ from linkctl.store.networks import fingerprint
 from linkctl.store.query import run_query
 from linkctl.store.registry import check_name, check_names, list_networks, loading, save_network
 
-Networks: TypeAlias = (
-    "Mapping[str, NetworkSource | Query] | Iterable[str | PathLike[str] | tuple[str, NetworkSource | Query]]"
-)
+type Networks = Mapping[str, NetworkSource | Query] | Iterable[str | PathLike[str] | tuple[str, NetworkSource | Query]]
 
 
 @dataclass(frozen=True)

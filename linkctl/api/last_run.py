@@ -28,7 +28,7 @@ def read_last_run(workspace: Workspace) -> Flags:
     """A job with the keys `ingest`, `out` and `pair`, as far as they are known."""
     try:
         return json.loads(_path(workspace).read_text("utf-8"))
-    except (OSError, ValueError):
+    except OSError, ValueError:
         return {}
 
 
@@ -84,5 +84,5 @@ def _write(workspace: Workspace, last: Flags) -> None:
         path.parent.mkdir(exist_ok=True)
         (path.parent / ".gitignore").write_text("*\n")
         write_text(json.dumps(last), path)
-    except (OSError, LinkctlError):
+    except OSError, LinkctlError:
         return

@@ -52,7 +52,7 @@ class LinkResult:
     changes: pd.DataFrame | None = None  # as in `Linked`
     inferred_anchors: int = 0  # how many inferred links the method started from
     reasons: pd.DataFrame | None = None  # for each candidate, the log odds that each kind of evidence added
-    inside: list["LinkResult"] = field(default_factory=list)  # from `uiutdc`: the duplicates in these two networks
+    inside: list[LinkResult] = field(default_factory=list)  # from `uiutdc`: the duplicates in these two networks
 
     @property
     def is_inside(self) -> bool:

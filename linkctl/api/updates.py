@@ -27,7 +27,7 @@ OPTION_SETS_KEPT = 3
 LEAST_CHANGE = 0.05  # in a link's probability, to be worth reporting
 
 # What `find` keeps between look-ups, by server and database. It is here so that forgetting it needs no heavy import.
-kept_index: dict[tuple[str, str], "Index"] = {}
+kept_index: dict[tuple[str, str], Index] = {}
 
 
 class Models:
@@ -48,13 +48,13 @@ class Models:
         """Whether an update is likely."""
         return not self.full and any(self.folder.glob("*.npz"))
 
-    def get(self, pair: Pair) -> "Checkpoint | None":
+    def get(self, pair: Pair) -> Checkpoint | None:
         from linkctl.pipeline.learning.checkpoint import load_checkpoint
 
         self._loaded[pair] = None if self.full else load_checkpoint(self._path(pair))
         return self._loaded[pair]
 
-    def __setitem__(self, pair: Pair, checkpoint: "Checkpoint | None") -> None:
+    def __setitem__(self, pair: Pair, checkpoint: Checkpoint | None) -> None:
         if checkpoint is None or checkpoint is not self._loaded.get(pair):
             self._changed[pair] = checkpoint
 

@@ -25,7 +25,7 @@ class Workspace:
         self.server = ManagedServer(self.home)
 
     @classmethod
-    def managed(cls, home: str | Path | None = None) -> "Workspace":
+    def managed(cls, home: str | Path | None = None) -> Workspace:
         """The managed database, whatever the NEO4J_* variables say."""
         workspace = cls(home)
         workspace.connection = None

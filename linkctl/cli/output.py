@@ -93,13 +93,13 @@ class TerminalProgress(Progress):
     """Writes to standard error. Bars are drawn only on a terminal, and vanish when they finish."""
 
     @cached_property
-    def _console(self) -> "Console":
+    def _console(self) -> Console:
         from rich.console import Console
 
         return Console(stderr=True, markup=False, emoji=False, highlight=False, soft_wrap=True)
 
     @cached_property
-    def _bars(self) -> "Bars":
+    def _bars(self) -> Bars:
         from rich import progress
 
         return progress.Progress(

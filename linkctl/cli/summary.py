@@ -17,7 +17,7 @@ SUSPECTS_SHOWN = 10
 CHANGES_SHOWN = 3  # of each kind
 
 
-def show_result(result: "LinkResult", workspace: "Workspace | None" = None, as_json: bool = False, **more: Any) -> None:
+def show_result(result: LinkResult, workspace: Workspace | None = None, as_json: bool = False, **more: Any) -> None:
     """`more` is added to the JSON."""
     if as_json:
         inside = {"inside": [each.run for each in result.inside]} if result.inside else {}
@@ -28,7 +28,7 @@ def show_result(result: "LinkResult", workspace: "Workspace | None" = None, as_j
     _show_where(result, workspace)
 
 
-def show_linked(linked: "Linked", workspace: "Workspace", as_json: bool, **more: Any) -> None:
+def show_linked(linked: Linked, workspace: Workspace, as_json: bool, **more: Any) -> None:
     """With two networks, the JSON has their run's fields at its top level too."""
     first = linked.pairs[0]
     accounts = linked.accounts["identity"].value_counts()
@@ -57,7 +57,7 @@ def show_linked(linked: "Linked", workspace: "Workspace", as_json: bool, **more:
     _show_where(first, workspace)
 
 
-def _show_changes(changes: "pd.DataFrame", names: set[str]) -> None:
+def _show_changes(changes: pd.DataFrame, names: set[str]) -> None:
     networks = {second_column(name): name for name in names} | {name: name for name in names}
     came, went, changed = (int((changes["change"] == kind).sum()) for kind in ("came", "went", "changed"))
     show(f"Since the last run: {count(came, 'link')} came, {went:,} went and {changed:,} changed.")
@@ -70,7 +70,7 @@ def _show_changes(changes: "pd.DataFrame", names: set[str]) -> None:
         show(f"  and {len(changes) - len(shown):,} more, which --json would have listed")
 
 
-def _show_pair(result: "LinkResult") -> None:
+def _show_pair(result: LinkResult) -> None:
     a, b = result.networks
     inferred = int((result.links["origin"] == "inferred").sum())
     known = f" from {count(len(result.links) - inferred, 'known pair')}," if len(result.links) > inferred else ""
@@ -89,13 +89,13 @@ def _show_pair(result: "LinkResult") -> None:
     _show_suspects(result)
 
 
-def _show_where(result: "LinkResult", workspace: "Workspace | None") -> None:
+def _show_where(result: LinkResult, workspace: Workspace | None) -> None:
     if result.browser_url:
         show_browser(result.browser_url, workspace)
         show("  `linkctl browse` opens it on the links, and `linkctl explain NETWORK:ID` gives the reasons for one.")
 
 
-def show_browser(url: str, workspace: "Workspace | None") -> None:
+def show_browser(url: str, workspace: Workspace | None) -> None:
     show(f"Browser: {url}")
     if workspace and not workspace.connection:
         show(f"  Log in as neo4j, with the password in {workspace.server.files.password_file}")
@@ -109,7 +109,7 @@ def people(number: int) -> str:
     return "1 person" if number == 1 else f"{number:,} people"
 
 
-def _show_suspects(result: "LinkResult") -> None:
+def _show_suspects(result: LinkResult) -> None:
     suspects, (a, b) = result.suspect_seeds, result.networks
     if suspects.empty:
         return

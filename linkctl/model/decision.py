@@ -26,7 +26,7 @@ class Decision:
     over_seed: bool = field(default=False, compare=False)  # the pair is a seed once this is taken back
 
     @classmethod
-    def now(cls, pair: Pair, verdict: Verdict, by: str, over_seed: bool = False) -> "Decision":
+    def now(cls, pair: Pair, verdict: Verdict, by: str, over_seed: bool = False) -> Decision:
         moment = datetime.now(UTC)
         return cls(pair, verdict, by, moment.isoformat(timespec="seconds"), moment.microsecond, over_seed)
 
@@ -43,5 +43,5 @@ class Change:
     by: str | None = None  # who makes or takes back the decision now, for the history
     reason: str | None = None
 
-    def inverse(self, by: str) -> "Change":
+    def inverse(self, by: str) -> Change:
         return Change(self.decision, not self.undo, by)

@@ -3,14 +3,13 @@
 import math
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Sequence
-from typing import Any, Generic, TypeVar
+from typing import Any
 
-Item = TypeVar("Item", bound=Hashable)
 TRUST = {"review": 0, "seed": 1, "inferred": 2}  # the origins of links, the most trusted first
 NumberedLink = tuple[int, int, str, float | None]  # two accounts' positions, the origin and the probability
 
 
-class Groups(Generic[Item]):
+class Groups[Item: Hashable]:
     """Disjoint sets, each named by one member, its leader. What was never merged leads itself, and is not listed."""
 
     def __init__(self, pairs: Iterable[tuple[Item, Item]] = ()) -> None:

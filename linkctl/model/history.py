@@ -50,7 +50,7 @@ class HistoryEntry:
 def login_name() -> str:
     try:
         return getpass.getuser()
-    except (KeyError, OSError):  # a container's user may have no name
+    except KeyError, OSError:  # a container's user may have no name
         return "unknown"
 
 

@@ -54,7 +54,7 @@ class Task:
     def networks(self) -> list[Network]:
         return [self.a] if self.is_inside else [self.a, self.b]
 
-    def inside(self, side: int) -> "Task":
+    def inside(self, side: int) -> Task:
         """The task of finding the duplicates of a (side 0) or of b."""
         if self.is_inside:
             return self

@@ -76,7 +76,7 @@ class Network:
             return None
         return self.things.drop(columns="account").assign(id=self.ids.take(self.things["account"]))
 
-    def with_uses(self, uses: pd.DataFrame | None) -> "Network":
+    def with_uses(self, uses: pd.DataFrame | None) -> Network:
         """With these for its things, in the form of `uses_by_id`. An id that is new becomes an account."""
         if uses is None or uses.empty:
             return self if self.things is None else replace(self, things=None)
@@ -85,7 +85,7 @@ class Network:
         accounts = network.ids.get_indexer(named).astype(np.int64)[positions]
         return replace(network, things=sorted_uses(uses.drop(columns="id").assign(account=accounts)))
 
-    def with_accounts(self, ids: pd.Index) -> "Network":
+    def with_accounts(self, ids: pd.Index) -> Network:
         """With those of `ids` that it lacks, as accounts that have nothing."""
         new = ids[self.ids.get_indexer(ids) < 0]
         if new.empty:
@@ -102,7 +102,7 @@ class Network:
     @classmethod
     def from_frames(
         cls, name: str, edges: pd.DataFrame, accounts: pd.DataFrame | None = None, undirected: bool = False
-    ) -> "Network":
+    ) -> Network:
         """Put checked text into canonical order.
 
         `edges` has `source` and `target`, and may have `weight` and `type`. `accounts` is indexed by unique id.
@@ -120,7 +120,7 @@ class Network:
     @classmethod
     def from_positions(
         cls, name: str, ids: pd.Index, edges: pd.DataFrame, profiles: pd.DataFrame, undirected: bool
-    ) -> "Network":
+    ) -> Network:
         """Like `from_frames`, when the accounts are in order already and the edges name them by position."""
         source, target = edges["source"].to_numpy(np.int32), edges["target"].to_numpy(np.int32)
         if undirected:

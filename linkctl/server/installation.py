@@ -24,6 +24,8 @@ JAVA_OPTIONS = [
         f"--add-opens=java.base/{name}=ALL-UNNAMED"
         for name in ("java.nio", "java.io", "sun.nio.ch", "java.util.concurrent")
     ),
+    "--enable-native-access=ALL-UNNAMED",
+    "--sun-misc-unsafe-memory-access=allow",
     "-XX:-UsePerfData",
     # A fifth less work at start. The checksums already vouch for every class.
     "-XX:+UnlockDiagnosticVMOptions",

@@ -88,7 +88,7 @@ def _download_all(jars: list[Jar], progress: Progress) -> None:
 class _Downloads:
     """After one has failed for good, no further request is sent."""
 
-    def __init__(self, session: "Session", repository: str) -> None:
+    def __init__(self, session: Session, repository: str) -> None:
         self.session, self.repository, self.ended = session, repository, Event()
 
     def download(self, jar: Jar) -> None:
@@ -130,7 +130,7 @@ class _Mishap(LinkctlError):
     """A failure that may not happen again a moment later."""
 
 
-def _refusal(jar: Jar, response: "Response") -> LinkctlError:
+def _refusal(jar: Jar, response: Response) -> LinkctlError:
     status, until = response.status_code, _retry_time(response.headers.get("Retry-After", ""))
     if until or status == 429:
         when = f"after {until.astimezone():%H:%M:%S on %Y-%m-%d}" if until else "later"
@@ -148,7 +148,7 @@ def _retry_time(header: str) -> datetime | None:
     """HTTP allows a number of seconds, or a date."""
     try:
         return datetime.now(UTC) + timedelta(seconds=int(header)) if header.isdigit() else parsedate_to_datetime(header)
-    except (ValueError, OverflowError):
+    except ValueError, OverflowError:
         return None
 
 

@@ -106,7 +106,7 @@ class ManagedServer:
             self.stop()
             yield
 
-    def scratch_servers(self) -> list["ManagedServer"]:
+    def scratch_servers(self) -> list[ManagedServer]:
         """A copy of this one and its successor, while its files are being replaced."""
         return [ManagedServer(self.files.scratch / name, self.files.heap, gds=False) for name in ("old", "new")]
 
@@ -219,7 +219,7 @@ class ManagedServer:
     def _last_launch(self) -> Launch:
         try:
             return Launch(**json.loads(self._launch_file.read_text()))
-        except (OSError, ValueError):  # never started, or cut short by a power failure
+        except OSError, ValueError:  # never started, or cut short by a power failure
             return Launch()
 
     def _console(self) -> str:

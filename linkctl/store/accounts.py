@@ -39,7 +39,7 @@ class Accounts:
         """-1 for an id that is not one of them."""
         return self.ids.get_indexer(pd.Index(ids, dtype="str"))
 
-    def at(self, ids: pd.Index) -> "Accounts":
+    def at(self, ids: pd.Index) -> Accounts:
         """In the positions that they had when the network's accounts were `ids`, without their profiles."""
         return Accounts(ids, np.append(self.nodes, [None])[self.ids.get_indexer(ids)], pd.DataFrame())
 

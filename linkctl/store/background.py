@@ -4,13 +4,10 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, wait
 from threading import Thread
-from typing import Any, TypeVar
-
-Item = TypeVar("Item")
-Result = TypeVar("Result")
+from typing import Any
 
 
-def in_background(work: Callable[..., Result], *arguments: Any) -> Future[Result]:
+def in_background[Result](work: Callable[..., Result], *arguments: Any) -> Future[Result]:
     """Not in a pool, whose threads would keep the program from ending on Ctrl-C."""
     future: Future[Result] = Future()
 
@@ -24,7 +21,7 @@ def in_background(work: Callable[..., Result], *arguments: Any) -> Future[Result
     return future
 
 
-def overlapping(work: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
+def overlapping[Item, Result](work: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
     """In order, with two under way at a time. After a failure, the other one ends first."""
     running: deque[Future[Result]] = deque()
     try:

@@ -3,10 +3,8 @@
 Commands that need no frame use this module too, so it loads no array library until one is needed.
 """
 
-from __future__ import annotations
-
 from collections.abc import Collection, Iterable, Iterator, Sequence
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any
 
 from linkctl.cypher import statement
 from linkctl.model.progress import SILENT, Progress
@@ -22,7 +20,6 @@ OVERLAPPING_ROWS = BATCH_ROWS // 2  # for each of two transactions at a time
 ADDRESS_COST = 2  # sending an account takes as much of the server's heap as gathering this many relationships
 
 Step = tuple[str, Row]  # a statement and its parameters
-Rows = TypeVar("Rows", "pd.DataFrame", list)
 
 
 def as_lists(frame: pd.DataFrame) -> dict[str, list[Any]]:
@@ -38,7 +35,9 @@ def as_columns(titles: Sequence[str], rows: Collection[Sequence[Any]]) -> dict[s
     return {title: [row[n] for row in rows] for n, title in enumerate(titles)}
 
 
-def batches(frame: Rows, title: str = "", progress: Progress = SILENT, rows: int = 0) -> Iterator[Rows]:
+def batches[Rows: (pd.DataFrame, list)](
+    frame: Rows, title: str = "", progress: Progress = SILENT, rows: int = 0
+) -> Iterator[Rows]:
     if not len(frame):
         return
     rows = rows or BATCH_ROWS

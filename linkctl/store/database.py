@@ -230,7 +230,7 @@ def _driver(connection: Connection) -> neo4j.Driver:
             notifications_min_severity="OFF",
             telemetry_disabled=True,
         )
-    except (faults.ConfigurationError, ValueError):
+    except faults.ConfigurationError, ValueError:
         raise InputError(
             f"NEO4J_URI must look like bolt://localhost:7687, with no user or password; got {address(connection)!r}."
         ) from None

@@ -8,7 +8,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
 
-def digest(*parts: "str | pd.DataFrame | dict[str, list[str]]") -> str:
+def digest(*parts: str | pd.DataFrame | dict[str, list[str]]) -> str:
     """A hash of text and tables that stays the same from one machine and library version to the next."""
     hashed = hashlib.sha256()
     for part in parts:

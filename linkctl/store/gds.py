@@ -10,5 +10,5 @@ def has_gds(store: Store) -> bool:
     """Whether this login can run GDS in the server itself. AuraDB lists its procedures, but runs them elsewhere."""
     try:
         return all(store.ask_leader(statement(f"louvain/{check}")) for check in ("available", "usable"))
-    except (faults.ClientError, faults.DatabaseError):
+    except faults.ClientError, faults.DatabaseError:
         return False

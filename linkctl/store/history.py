@@ -167,7 +167,7 @@ def around(accounts: Collection[AccountRef]) -> list[list[str]]:
     return [[account.network, account.id] for account in sorted(accounts)]
 
 
-def with_known(known: list[NamedLink], ids: "dict[str, pd.Index]", inferred: "pd.DataFrame") -> Links:
+def with_known(known: list[NamedLink], ids: dict[str, pd.Index], inferred: pd.DataFrame) -> Links:
     """All links and decisions between the networks of `ids`. `inferred` has positions in `a` and `b`."""
     a, b = min(ids), max(ids)
     ends = (ids[name].take(inferred[end].to_numpy("int64")).tolist() for name, end in ((a, "a"), (b, "b")))

@@ -149,7 +149,7 @@ def write_identities(
 
 def _transactions(moving: list[int], wanted: list[str], changes: list[Change]) -> list[list[int]]:
     leader = Groups((old, new) for _, old, new in changes).leader
-    together = [*map(leader.get, wanted, wanted)]
+    together = [*map(leader.get, wanted, wanted, strict=True)]
     sizes, batches = Counter(together), defaultdict(list)
     rows_up_to = dict(zip(sizes, accumulate(sizes.values()), strict=True))
     for place, group in zip(moving, together, strict=True):

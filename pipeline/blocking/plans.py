@@ -21,7 +21,7 @@ class Blocks(NamedTuple):
     b_group: np.ndarray
     allowed: np.ndarray
 
-    def flipped(self) -> "Blocks":
+    def flipped(self) -> Blocks:
         return Blocks(self.b_group, self.a_group, np.ascontiguousarray(self.allowed.T))
 
 
@@ -31,7 +31,7 @@ class Blocking:
 
     a_group: np.ndarray
     b_group: np.ndarray
-    allow: Callable[["Blocking", np.ndarray], np.ndarray]
+    allow: Callable[[Blocking, np.ndarray], np.ndarray]
     communities: int = 1
 
     def blocks(self, matched: np.ndarray) -> Blocks:

@@ -20,11 +20,11 @@ def name_people(
     since: Mapping[str, str] | None = None,
 ) -> list[str]:
     """Each account's identity id. They come in order, with the `identity` that each has had, and `since` when."""
-    own = list(map(founded_by, network, ids))
+    own = list(map(founded_by, network, ids, strict=True))
     names = dict(zip(reversed(person), reversed(own), strict=True))  # that of each person's first account
     if since:
         # Most people still have only the id that they would be given now.
-        doubted = set(compress(person, map(ne, identity, map(names.get, person))))
+        doubted = set(compress(person, map(ne, identity, map(names.get, person), strict=True)))
         in_doubt = list(map(doubted.__contains__, person))
         held = set(compress(identity, in_doubt))
         founder = dict(compress(zip(own, person, strict=True), map(held.__contains__, own)))

@@ -13,7 +13,7 @@ def places(owner: np.ndarray, score: np.ndarray, other: np.ndarray) -> tuple[np.
     start = np.r_[0, np.bincount(owner).cumsum()]
     is_narrow = owner.itemsize == other.itemsize == 4 and score.dtype == np.float32
     kinds = (np.int32, np.float32, np.int32) if is_narrow else (np.int64, np.float64, np.int64)
-    owner, score, other = map(_fixed, (owner, score, other), kinds)
+    owner, score, other = map(_fixed, (owner, score, other), kinds, strict=True)
     _rank(owner, score, other, start, order, place, beaten_by)
     return place, beaten_by
 

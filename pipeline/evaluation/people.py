@@ -17,7 +17,7 @@ class TruePeople:
     lists_whole_people: bool
 
     @classmethod
-    def of(cls, person: np.ndarray, position: np.ndarray, size: int, lists_whole_people: bool) -> "TruePeople":
+    def of(cls, person: np.ndarray, position: np.ndarray, size: int, lists_whole_people: bool) -> TruePeople:
         """From each listed account's person and its position among `size` accounts, or -1."""
         placed = np.full(size, UNLISTED)
         placed[position[position >= 0]] = person[position >= 0]

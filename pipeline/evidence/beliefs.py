@@ -40,7 +40,7 @@ class Beliefs:
     def matched(self) -> np.ndarray:
         return np.stack((self.matrix > SETTINGS.matched_belief).nonzero(), axis=1)
 
-    def within(self, accounts: tuple[np.ndarray, np.ndarray]) -> "Beliefs":
+    def within(self, accounts: tuple[np.ndarray, np.ndarray]) -> Beliefs:
         """The same for some accounts, which ascend. What is known of each is still that of the whole networks."""
         part, whole = copy(self), self.matrix
         vars(part).pop("by_side", None)

@@ -58,7 +58,7 @@ class PreparedGraph:
         """Which accounts are among these, or next to one."""
         return around(self.edges.start, self.edges.neighbour, accounts)
 
-    def within(self, accounts: np.ndarray) -> "PreparedGraph":
+    def within(self, accounts: np.ndarray) -> PreparedGraph:
         """These accounts, which ascend, and the edges between them. All their numbers stay the whole network's."""
         whole = self.edges
         start, neighbour, slots = kernels.submatrix(whole.start, whole.neighbour, accounts, accounts, self.size)

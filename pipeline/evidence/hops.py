@@ -32,7 +32,7 @@ class Hops(Evidence):
     def __init__(self) -> None:
         self.priors, self.rival_priors = {"3 hops": SETTINGS.hops_prior}, {"2 hops": 0}
 
-    def given(self, beliefs: Beliefs) -> "Hops":
+    def given(self, beliefs: Beliefs) -> Hops:
         """Give matched accounts the same random code, and spread the codes."""
         # In a part, only the beliefs that it holds count, or b would have codes that a lacks.
         b_mass = np.minimum(beliefs.matrix.sum(axis=0), 1).astype(np.float32)
@@ -46,7 +46,7 @@ class Hops(Evidence):
         held = np.full(b.size, SETTINGS.unseen_neighbours, np.float32)
         kernels.add_neighbours(b.edges, b_mass * b.modesty**2, held)
         now.dilution = np.sqrt(held / beliefs.seen[1][0]).round(3)
-        now.codes = list(zip(*map(partial(_around, beliefs.codes), beliefs.graphs, shares), strict=True))
+        now.codes = list(zip(*map(partial(_around, beliefs.codes), beliefs.graphs, shares, strict=True), strict=True))
         return now
 
     def describe(self, i: np.ndarray, j: np.ndarray) -> Described:

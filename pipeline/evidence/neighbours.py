@@ -41,12 +41,12 @@ class Neighbours(Evidence):
         self.priors = SETTINGS.neighbour_priors
         self.rival_priors = {"weighted cosine": SETTINGS.lead_prior, "rare cosine": 0, "agreeing cosine": 0}
 
-    def given(self, beliefs: Beliefs) -> "Neighbours":
+    def given(self, beliefs: Beliefs) -> Neighbours:
         now = copy(self)
         now.beliefs, now.channels = beliefs, [graph.channels() for graph in beliefs.graphs]
         return now
 
-    def within(self, accounts: Pairs) -> "Neighbours":
+    def within(self, accounts: Pairs) -> Neighbours:
         part = copy(self)
         part.labels = self.labels[0][accounts[0]], self.labels[1][accounts[1]]
         return part

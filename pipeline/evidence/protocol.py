@@ -23,7 +23,7 @@ class Search:
 
     asking: list[np.ndarray]  # for a and for b: which accounts want candidates
     free: list[np.ndarray]  # and which are in no known pair
-    blocking: "Blocking"
+    blocking: Blocking
     count: int  # about how many for each account
 
 
@@ -37,11 +37,11 @@ class Evidence(Protocol):
     # Evidence from edges reads all that it needs from the beliefs, so it can be given those of one part of a network.
     from_edges: bool = False
 
-    def given(self, beliefs: "Beliefs") -> "Evidence":
+    def given(self, beliefs: Beliefs) -> Evidence:
         """This evidence in the light of the pairs believed so far. Each step calls it, before the other methods."""
         return self
 
-    def within(self, accounts: Pairs) -> "Evidence":
+    def within(self, accounts: Pairs) -> Evidence:
         """For evidence from edges that holds something for each account: the same for these accounts alone."""
         return self
 

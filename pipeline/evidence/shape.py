@@ -22,7 +22,7 @@ class Shape(Evidence):
     def __init__(self) -> None:
         self.priors = {"degree gap": SETTINGS.degree_gap_prior}
 
-    def given(self, beliefs: Beliefs) -> "Shape":
+    def given(self, beliefs: Beliefs) -> Shape:
         now = copy(self)
         now.beliefs = beliefs
         return now

@@ -41,18 +41,18 @@ class Checkpoint:
     drift: float = 0  # the share of the edges and seeds that has changed since the last full run
 
     @classmethod
-    def of(cls, task: Task, scores: Scores, context: Context) -> "Checkpoint":
+    def of(cls, task: Task, scores: Scores, context: Context) -> Checkpoint:
         unmarked = np.zeros((0, task.a.size)), np.zeros((0, task.b.size))
         return cls(unmarked if context.checkpoints is None else marks(task), task.seeds, task.rejected, scores)
 
-    def moved(self, accounts: Marks) -> "Checkpoint":
+    def moved(self, accounts: Marks) -> Checkpoint:
         """The same in the positions of new networks. Pairs whose account is gone are dropped."""
         if all(np.array_equal(old[0], new[0]) for old, new in zip(self.accounts, accounts, strict=True)):
             return self
         places = [pd.Index(new[0]).get_indexer(old[0]) for old, new in zip(self.accounts, accounts, strict=True)]
         return self.renumbered(Renumbering(places, [each.shape[1] for each in accounts]))
 
-    def renumbered(self, new: Renumbering) -> "Checkpoint":
+    def renumbered(self, new: Renumbering) -> Checkpoint:
         learned, scores = self.learned, new.scores(replace(self.scores, pairs=self.scores.pairs[:0]))
         if learned:
             learned = replace(learned, pairs=new.table(learned.pairs), seeds=new.pairs(learned.seeds))
@@ -130,7 +130,7 @@ def load_checkpoint(path: Path) -> Checkpoint | None:
     try:
         with np.load(path, allow_pickle=False) as file:
             arrays = dict(file)
-    except (OSError, ValueError, EOFError, BadZipFile):
+    except OSError, ValueError, EOFError, BadZipFile:
         return None
     facts = json.loads(str(arrays["facts"]))
     if facts["version"] != VERSION:

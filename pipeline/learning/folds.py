@@ -99,7 +99,7 @@ class Fold:
         work = partial(review, Step(scorer, others), self.ordinary)
         return pd.concat(in_parts(work, parts_of(whole, self.cut), self.memories), ignore_index=True)
 
-    def take_over(self, other: "Fold") -> None:
+    def take_over(self, other: Fold) -> None:
         """Go on from the scores of a fold that knows other pairs, and is not to step again."""
         self.memories, self.rivals, self.news, self.is_final = other.memories, other.rivals, other.news, True
         other.memories, other.rivals = [], None

@@ -80,7 +80,7 @@ class Cases:
     is_backed: np.ndarray  # whether the neighbours make it certain
 
     @classmethod
-    def join(cls, parts: list["Cases"]) -> "Cases":
+    def join(cls, parts: list[Cases]) -> Cases:
         return cls(**{name: np.concatenate([vars(each)[name] for each in parts], axis=-1) for name in vars(parts[0])})
 
 

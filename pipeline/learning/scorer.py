@@ -28,7 +28,7 @@ class TrainingLists:
     weight: np.ndarray  # per list
 
     @classmethod
-    def join(cls, parts: list["TrainingLists"]) -> "TrainingLists":
+    def join(cls, parts: list[TrainingLists]) -> TrainingLists:
         firsts = np.cumsum([0] + [len(part.weight) for part in parts[:-1]])
         owner = np.concatenate([part.owner + first for part, first in zip(parts, firsts, strict=True)])
         fields = ("features", "offset", "right", "weight")

@@ -128,7 +128,7 @@ class Finder:
         log_odds = np.log(np.maximum(compared.weighed.odds[kept], 1e-30) / self.profiles.people.count)
         return pair_keys(compared.record[kept], compared.account[kept] - start), log_odds
 
-    def _ranked(self, records: Records, given: Given, proposed: np.ndarray, question: Question) -> "_Ranked":
+    def _ranked(self, records: Records, given: Given, proposed: np.ndarray, question: Question) -> _Ranked:
         ranker, wanted, things = self._rankers[question], question.comparison, records.things
         edges = self._edges_in(wanted.own, records.edges) if wanted.edges else None
         rows = [each.of_records(len(records.ids), edges, things) for each in ranker.evidence]

@@ -30,7 +30,7 @@ class Records:
     def kinds(self) -> set[str]:
         return set() if self.things is None else {*self.things["kind"].unique()}
 
-    def block(self, rows: slice) -> "Records":
+    def block(self, rows: slice) -> Records:
         def part(table: pd.DataFrame | None, column: str) -> pd.DataFrame | None:
             if table is None or rows.stop - rows.start == len(self.ids):
                 return table
@@ -49,11 +49,11 @@ class Result:
     candidates: pd.DataFrame  # a, b, score: only those whose scores are probabilities
 
     @classmethod
-    def of(cls, matches: Matches) -> "Result":
+    def of(cls, matches: Matches) -> Result:
         return cls.of_tables(matches.links, matches.candidates, matches.estimate is not None)
 
     @classmethod
-    def of_tables(cls, links: pd.DataFrame, candidates: pd.DataFrame, are_probabilities: bool) -> "Result":
+    def of_tables(cls, links: pd.DataFrame, candidates: pd.DataFrame, are_probabilities: bool) -> Result:
         return cls(links, candidates[: None if are_probabilities else 0])
 
 

@@ -32,7 +32,7 @@ class Lists:
     available: np.ndarray  # the chance that no loaded account has claimed it
     features: dict[tuple[int, str], np.ndarray]  # by the number of the evidence, or -1 for the profile, and by name
 
-    def only(self, kept: np.ndarray) -> "Lists":
+    def only(self, kept: np.ndarray) -> Lists:
         features = {name: values[kept] for name, values in self.features.items()}
         return Lists(self.record[kept], self.account[kept], self.available[kept], features)
 

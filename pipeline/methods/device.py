@@ -3,7 +3,7 @@
 import warnings
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, nullcontext
-from typing import Any, TypeVar
+from typing import Any
 
 import torch
 from torch import Tensor
@@ -11,11 +11,8 @@ from torch import Tensor
 from linkctl.model.progress import Progress
 from linkctl.pipeline.threads import in_parallel
 
-Item = TypeVar("Item")
-Result = TypeVar("Result")
 
-
-def on_best_device(work: Callable[[], Result], progress: Progress) -> Result:
+def on_best_device[Result](work: Callable[[], Result], progress: Progress) -> Result:
     """Run `work` on the GPU if there is one, and again from its start on the CPU if it fails there."""
     if torch.cuda.is_available():
         try:
@@ -43,7 +40,7 @@ def permutation(size: int) -> Tensor:
     return torch.randperm(size, device="cpu").to(current_device())
 
 
-def side_by_side(work: Callable[[Item], Result], items: Iterable[Item]) -> list[Result]:
+def side_by_side[Item, Result](work: Callable[[Item], Result], items: Iterable[Item]) -> list[Result]:
     """Share out the items among the cores. `work` must draw no random numbers, whose order would then vary."""
     if on_gpu():
         return [work(item) for item in items]

@@ -111,7 +111,7 @@ class ValueField:
 class NameField(ValueField):
     """A part of a person's name. The parts share their values, so that one can be compared with another."""
 
-    opposite: "NameField | None" = None  # the part that this one may have been swapped with
+    opposite: NameField | None = None  # the part that this one may have been swapped with
 
     def __init__(self, title: str, role: Role, code: np.ndarray, values: Values, part: str) -> None:
         super().__init__(title, role, code, values, part)
@@ -132,7 +132,7 @@ class NameField(ValueField):
             self._allow_swaps(self.opposite, pairs, level, surprise)
         return level, surprise
 
-    def _allow_swaps(self, opposite: "NameField", pairs: Pairs, level: np.ndarray, surprise: np.ndarray) -> None:
+    def _allow_swaps(self, opposite: NameField, pairs: Pairs, level: np.ndarray, surprise: np.ndarray) -> None:
         (x, y), (other_x, other_y) = ((part.code[pairs[0]], part.code[pairs[1]]) for part in (self, opposite))
         crossed = ((x == other_y) & (x >= 0)) | ((y == other_x) & (y >= 0))
         at = np.flatnonzero(crossed & (level >= UNLIKE) & ((other_x != other_y) | (other_x < 0)))

@@ -114,7 +114,7 @@ class Fit:
             records = records[: np.searchsorted(pairs_so_far, self.settings.rough_pairs) + 1]
         records = np.sort(records)
         counts = sampler.count_echoes(records, self._model)
-        self.rates = learned_rates(counts, self.start, self.state.shape.any(1).sum(), self.settings)
+        self.rates = learned_rates(counts, self.start, int(self.state.shape.any(1).sum()), self.settings)
         keep_in_order(self.rates, self.fields)
         if shapes_too:
             self.shapes = learned_shapes(self.state.shape, self.settings)

@@ -12,11 +12,11 @@ SYSTEMS = ["x86_64-manylinux_2_28", "aarch64-manylinux_2_28", "aarch64-apple-dar
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("python", ["3.11", "3.12", "3.13", "3.14"])
+@pytest.mark.parametrize(("python", "extras"), [("3.14", ["--all-extras"]), ("3.15", [])])
 @pytest.mark.parametrize("system", SYSTEMS)
-def test_every_dependency_has_a_wheel(system, python):
+def test_every_dependency_has_a_wheel(system, python, extras):
     target = ["--python-platform", system, "--python-version", python]
-    command = [find_uv_bin(), "pip", "compile", "pyproject.toml", "--all-extras", "--only-binary", ":all:", *target]
+    command = [find_uv_bin(), "pip", "compile", "pyproject.toml", *extras, "--only-binary", ":all:", *target]
     environment = os.environ | {"MACOSX_DEPLOYMENT_TARGET": "14.0"}
     done = subprocess.run(command, cwd=REPOSITORY, env=environment, capture_output=True, text=True)
     assert done.returncode == 0, done.stderr

@@ -72,7 +72,7 @@ def _listed(options: list[str] | None) -> list[str]:
     return [name.strip().replace("\\,", ",") for name in names if name.strip()]
 
 
-def _show_attached(attached: "Attached") -> None:
+def _show_attached(attached: Attached) -> None:
     info = attached.network
     uses = f", {count(info.uses, 'use')} of {count(info.things, 'thing')}" * bool(info.uses)
     sizes = f"{count(info.accounts, 'account')}, {count(info.edges, 'edge')}{uses}"
@@ -87,7 +87,7 @@ def _show_attached(attached: "Attached") -> None:
     show("Nothing was copied. `linkctl link` reads the nodes as they are then, and writes SAME_AS between them.")
 
 
-def _show_suggestions(found: list["Suggestion"]) -> None:
+def _show_suggestions(found: list[Suggestion]) -> None:
     from linkctl.model.titles import fold
 
     if not found:

@@ -64,7 +64,7 @@ def _open(url: str) -> bool:
     return not headless and webbrowser.open(url)
 
 
-def _show_steps(view: "BrowserView", opened: bool) -> None:
+def _show_steps(view: BrowserView, opened: bool) -> None:
     if view.url:
         show(f"{'Opened' if opened else 'Open'} Neo4j Browser at:\n\n{view.url}\n")
     else:
@@ -83,7 +83,7 @@ def _show_steps(view: "BrowserView", opened: bool) -> None:
         show("`linkctl browse --style` prints the style as a command to paste into the classic Browser.")
 
 
-def _show_perspective(written: "BloomPerspective") -> None:
+def _show_perspective(written: BloomPerspective) -> None:
     show(f"Wrote {written.path}, a Bloom perspective for {', '.join(written.networks)}.")
     show(f"1. {_log_in(written.login)}")
     show("2. In Bloom's perspective gallery, choose Import.")
@@ -92,5 +92,5 @@ def _show_perspective(written: "BloomPerspective") -> None:
         show(f"     {phrase}")
 
 
-def _log_in(login: "Login") -> str:
+def _log_in(login: Login) -> str:
     return f"Log in to {login.uri} as {login.username}, with the password in {login.password_file or 'NEO4J_PASSWORD'}"

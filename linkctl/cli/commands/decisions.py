@@ -83,7 +83,7 @@ def decisions(as_json: JsonOption = False) -> None:
         show_table(("decision", "account", "account", "by", "at"), rows)
 
 
-def _show(decided: "Decided", undone: bool, as_json: bool) -> None:
+def _show(decided: Decided, undone: bool, as_json: bool) -> None:
     if as_json:
         show_json(decided)
         return

@@ -52,7 +52,7 @@ def demo(as_json: JsonOption = False) -> None:
         show(f"  {command:{width}}  {purpose}")
 
 
-def _show_examples(result: "DemoResult") -> None:
+def _show_examples(result: DemoResult) -> None:
     a, b = result.networks
     show("\nSome of the links, drawn at random:\n")
     rows = (
@@ -69,7 +69,7 @@ def _show_examples(result: "DemoResult") -> None:
     show_table([f"  {a}", "name", b, "name", "probability", "truth"], rows)
 
 
-def _show_scores(result: "DemoResult") -> None:
+def _show_scores(result: DemoResult) -> None:
     estimate = (
         "" if result.estimated_precision is None else f"; it had estimated {percent(result.estimated_precision, 1)}"
     )

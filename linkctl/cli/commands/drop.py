@@ -36,7 +36,7 @@ def drop(
         show(f"Left {count(dropped.markers, 'bare :LinkctlRemoved node')} for other data's relationships to end on.")
 
 
-def _describe(dropped: "Dropped") -> str:
+def _describe(dropped: Dropped) -> str:
     if dropped.attached:
         known = f"{count(dropped.seeds, 'seed')} and {count(dropped.decisions, 'decision')}"
         return f"linkctl's links, candidates and identities from the nodes of {dropped.network}, with {known}"

@@ -116,7 +116,7 @@ def _show_predictions(truth: Path, predictions: Path, threshold: float, as_json:
     )
 
 
-def _show_setup(result: "Evaluation", summary: "pd.DataFrame") -> None:
+def _show_setup(result: Evaluation, summary: pd.DataFrame) -> None:
     rows = summary.to_dict("records")
     setup = rows[0]
     spread = f"; mean ± standard deviation of {setup['repeats']} draws" if setup["repeats"] > 1 else ""

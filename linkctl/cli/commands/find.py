@@ -105,7 +105,7 @@ def _by_title(texts: list[str], usage: str) -> dict[str, list[str]]:
     return found
 
 
-def _show_rows(found: "pd.DataFrame", with_record: bool) -> None:
+def _show_rows(found: pd.DataFrame, with_record: bool) -> None:
     """A person's further accounts stand below the first, with no probability of their own."""
     rows, is_further = [], found.duplicated(["record", "rank"])
     for row, further in zip(found.fillna({"name": ""}).itertuples(), is_further, strict=True):
@@ -120,7 +120,7 @@ def _shown(probability: float, rank: int) -> str:
     return ">0.999" if 0.999 < probability < 1 else f"{probability:.3f}"
 
 
-def _summary(found: "pd.DataFrame") -> str:
+def _summary(found: pd.DataFrame) -> str:
     records, matched = found.attrs["records"], found["record"].nunique()
     sure = found.loc[found["would_link"], "record"].nunique()
     counts = f"{sure:,} would be linked, {matched - sure:,} unsure, {records - matched:,} not found"

@@ -108,8 +108,8 @@ class IngestFlags(ReadFlags, _Inputs):
         return self.yes or _agrees
 
     def run(
-        self, workspace: "Workspace", progress: Progress, dry_run: bool = False, duplicates: Collection[str] = ()
-    ) -> "Ingested":
+        self, workspace: Workspace, progress: Progress, dry_run: bool = False, duplicates: Collection[str] = ()
+    ) -> Ingested:
         from linkctl.api.ingest import ingest
 
         return ingest(
@@ -153,12 +153,12 @@ def _agrees(action: str) -> bool:
     return True
 
 
-def show_report(result: "Ingested") -> None:
+def show_report(result: Ingested) -> None:
     for line in report_lines(result):
         show(line)
 
 
-def report_lines(result: "Ingested") -> list[str]:
+def report_lines(result: Ingested) -> list[str]:
     lines = []
     for network in result.networks:
         edges = count(network.edges, "undirected edge" if network.undirected else "edge")
@@ -175,7 +175,7 @@ def report_lines(result: "Ingested") -> list[str]:
     return lines + ["Dry run: nothing was written."] * result.dry_run
 
 
-def _changes(network: "LoadedNetwork") -> str:
+def _changes(network: LoadedNetwork) -> str:
     if network.skipped:
         return "unchanged file, skipped"
     counts = vars(network.changes)
@@ -194,7 +194,7 @@ def _changes(network: "LoadedNetwork") -> str:
     return ", ".join(said) or "unchanged"
 
 
-def _details(report: "Report") -> list[str]:
+def _details(report: Report) -> list[str]:
     read = [f"  {report.origin}: {'; '.join(report.notes)}"] if report.notes or report.left_out else []
     return read + [f"    left out {each}" for each in report.left_out]
 

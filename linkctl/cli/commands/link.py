@@ -85,5 +85,5 @@ def _is_typed(context: typer.Context, name: str) -> bool:
     return source is not None and source.name == "COMMANDLINE"
 
 
-def _show_dry_run(loaded: "Ingested | None") -> None:
+def _show_dry_run(loaded: Ingested | None) -> None:
     show("\n".join(report_lines(loaded)) if loaded else "Dry run: the job has no files to load.")

@@ -45,7 +45,7 @@ def _managed_in(home: str | None) -> str:
     return f", managed in {home}" if home else ""
 
 
-def _show_contents(found: "Status") -> None:
+def _show_contents(found: Status) -> None:
     has_things = any(each.uses for each in found.networks)
     networks = [
         (
@@ -79,7 +79,7 @@ def _between(networks: Sequence[str]) -> str:
     return f"inside {networks[0]}" if networks[0] == networks[1] else ", ".join(networks)
 
 
-def _run_row(run: "RunStatus") -> tuple[str, ...]:
+def _run_row(run: RunStatus) -> tuple[str, ...]:
     precision = (run.estimate or {}).get("precision")
     return (
         _between(run.networks),

@@ -7,7 +7,7 @@ if TYPE_CHECKING:
     from linkctl.pipeline.prepared_task import PreparedTask
 
 
-def prepare(task: "PreparedTask") -> "list[Evidence]":
+def prepare(task: PreparedTask) -> list[Evidence]:
     from linkctl.pipeline.evidence.profiles.evidence import column_evidence
 
     return column_evidence(task)

@@ -58,7 +58,7 @@ class ColumnEvidence(Evidence):
         """The share of these pairs whose values are equal."""
         return self.comparisons[0].describe(i, self.b_rows[j])["equal"].sum() / max(len(i), 1)
 
-    def disguised(self, accounts: np.ndarray) -> "ColumnEvidence":
+    def disguised(self, accounts: np.ndarray) -> ColumnEvidence:
         """The same, with some accounts of b wearing the profile of a random account of a."""
         changed = copy(self)
         changed.b_rows = self.b_rows.copy()

@@ -58,7 +58,7 @@ class Field:
     cells: pd.Series  # as written, with "" for a blank
     role: Role = Role.WORDS
     is_settled: bool = False  # the user named its kind
-    made_of: tuple["Field", ...] = ()  # the columns of a vector, or of a date in three columns
+    made_of: tuple[Field, ...] = ()  # the columns of a vector, or of a date in three columns
 
     @cached_property
     def text(self) -> pd.Series:
@@ -76,7 +76,7 @@ class Field:
     def titles(self) -> tuple[str, ...]:
         return tuple(field.title for field in self.made_of) or (self.title,)
 
-    def example(self) -> "Field":
+    def example(self) -> Field:
         parts = tuple(Field(part.network, part.title, pd.Series([], dtype="str")) for part in self.made_of)
         return replace(self, cells=sample(self.cells).reset_index(drop=True), made_of=parts)
 

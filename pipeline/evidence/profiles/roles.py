@@ -128,7 +128,7 @@ def _holds_dates(field: Field, counted: bool) -> bool:
         return False
     if not counted and share(field.sample, r"-?\d*\.\d+") > 0.5 and share(field.sample, r"\d{8}\.0") < MOSTLY:
         return False
-    return (np.abs(_days(field)) < 500 * YEAR_DAYS).mean() >= (0.5 if counted else MOSTLY)
+    return bool((np.abs(_days(field)) < 500 * YEAR_DAYS).mean() >= (0.5 if counted else MOSTLY))
 
 
 def _may_be_births(field: Field) -> bool:

@@ -68,8 +68,8 @@ class _Values:
             return False
         step, shared = np.quantile(np.diff(distinct), 0.1, method="lower"), numbers[self.pairs[:, 0]]
         if self.column.kind in (Kind.NUMBER, Kind.DATE):  # a measurement's nearness is worth keeping
-            return np.isin(shared + step, numbers[:a_size]).mean() >= 0.5
-        return np.isin(numbers[:a_size] + step, numbers[a_size:]).sum() >= 0.25 * len(shared)
+            return bool(np.isin(shared + step, numbers[:a_size]).mean() >= 0.5)
+        return bool(np.isin(numbers[:a_size] + step, numbers[a_size:]).sum() >= 0.25 * len(shared))
 
     @cached_property
     def numbers(self) -> np.ndarray:

@@ -7,7 +7,7 @@ if TYPE_CHECKING:
     from linkctl.pipeline.prepared_task import PreparedTask
 
 
-def prepare(task: "PreparedTask") -> "list[Evidence]":
+def prepare(task: PreparedTask) -> list[Evidence]:
     from linkctl.pipeline.evidence.things.evidence import thing_evidence
 
     return thing_evidence(task, task.training_pairs)

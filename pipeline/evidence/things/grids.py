@@ -23,7 +23,7 @@ class Grid:
     gain: float  # makes the mean lift between strangers 1
 
     @classmethod
-    def of(cls, uses: Uses, scale: Scale, lone_cells: bool = False) -> "Grid":
+    def of(cls, uses: Uses, scale: Scale, lone_cells: bool = False) -> Grid:
         """With `lone_cells`, every cell keeps the number that the scale gave it, since a newcomer may share it."""
         cell = scale.cells(uses)
         visit, visits = pd.factorize(uses.account.astype(np.int64) << 32 | cell)

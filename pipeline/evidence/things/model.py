@@ -62,7 +62,7 @@ class ThingModel:
         )
         self._measure(uses, grids)
 
-    def newcomers(self, uses: Uses) -> "ThingModel":
+    def newcomers(self, uses: Uses) -> ThingModel:
         """Further accounts in the first network's time zone, to pass as `own`. They change nothing for each other."""
         grids = [Grid.of(uses, scale) for scale in self.scales]
         for grid, scale, keys in zip(grids, self.scales, self.keys, strict=True):
@@ -91,7 +91,7 @@ class ThingModel:
         self.size = self.weights[1:] @ counts / self.weights[1:].sum()
         self.cost = (np.transpose(counts) * np.diff(np.log(np.cumsum(self.weights)))).astype("f")
 
-    def gains(self, i: np.ndarray, j: np.ndarray, own: "ThingModel | None" = None) -> np.ndarray:
+    def gains(self, i: np.ndarray, j: np.ndarray, own: ThingModel | None = None) -> np.ndarray:
         """By pair, direction and aspect: what j explains of i's uses, and then i of j's, in log likelihood."""
         own = own or self
 
@@ -100,7 +100,7 @@ class ThingModel:
 
         return np.concatenate(in_parallel(of_block, blocks_of(len(i), PAIRS_IN_A_BLOCK)))
 
-    def features(self, i: np.ndarray, j: np.ndarray, gains: np.ndarray, own: "ThingModel | None" = None) -> Described:
+    def features(self, i: np.ndarray, j: np.ndarray, gains: np.ndarray, own: ThingModel | None = None) -> Described:
         """All are 0 for a pair of which one account has no use. `own` has the accounts i, if they are newcomers."""
         own = own or self
         gain, both = gains.sum(axis=2).T, (own.size[i] > 0) & (self.size[j] > 0)
@@ -133,7 +133,7 @@ class ThingModel:
 
         return np.concatenate(in_parallel(of_block, blocks_of(len(i), PAIRS_IN_A_BLOCK)))
 
-    def _explains(self, by: np.ndarray, other: "ThingModel", of: np.ndarray) -> np.ndarray:
+    def _explains(self, by: np.ndarray, other: ThingModel, of: np.ndarray) -> np.ndarray:
         # numpy's zeros cost nothing until they are touched, and numba's are written out.
         share, gains = np.zeros(len(self.cells.crowd), np.float32), np.zeros((len(by), len(self.aspects)), np.float32)
         order = np.argsort(by, kind="stable")

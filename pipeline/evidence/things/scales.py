@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 from itertools import product
-from typing import TypeVar
 
 import numpy as np
 import pandas as pd
@@ -13,8 +12,6 @@ from linkctl.pipeline.evidence.things.uses import Uses
 METRES_IN_A_DEGREE = 111_195
 GOLDEN_RATIO = (1 + 5**0.5) / 2
 SAMPLE = 100_000  # uses that are enough to show the range of the scales
-
-Item = TypeVar("Item")
 
 
 @dataclass(frozen=True)
@@ -72,7 +69,7 @@ def possible_scales(uses: Uses) -> list[Scale]:
     ]
 
 
-def spread(items: list[Item], count: int) -> list[Item]:
+def spread[Item](items: list[Item], count: int) -> list[Item]:
     """At most so many, evenly from the first to the last."""
     return [items[round(n)] for n in np.linspace(0, len(items) - 1, min(len(items), count))]
 

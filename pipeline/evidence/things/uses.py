@@ -26,7 +26,7 @@ class Uses:
     lon: np.ndarray
     names: pd.Index  # of the things, by code
 
-    def only(self, rows: np.ndarray) -> "Uses":
+    def only(self, rows: np.ndarray) -> Uses:
         return replace(self, **{name: getattr(self, name)[rows] for name in ("account", "thing", *MEASURES)})
 
     def usable(self, pairs: np.ndarray) -> np.ndarray:

@@ -32,7 +32,7 @@ class Alignment:
     def is_cut_short(self) -> bool:
         return self.beliefs.nnz >= STRUCTURE.most_beliefs
 
-    def strength_against(self, other: "Alignment") -> float:
+    def strength_against(self, other: Alignment) -> float:
         """The strength of the other's pairs that differ from this one's, as far as this one has grown."""
         against = ~np.isin(pair_keys(*other.pairs.T), pair_keys(*self.pairs.T))
         if self.is_cut_short:
