@@ -25,6 +25,7 @@ from linkctl.store import history
 from linkctl.store.background import in_background
 from linkctl.store.browser import browser_url
 from linkctl.store.database import Store
+from linkctl.store.identities import read_memberships_ahead
 from linkctl.store.known import between
 from linkctl.store.known_pairs import known_pairs
 from linkctl.store.louvain import GdsLouvain
@@ -81,13 +82,15 @@ def run_stored(
     _say_changed_options(store, pairs, method.command, recorded or options, progress)
     has_rounds = "rounds" in method.uses and len(names) > 1
     louvain, community_engine = choose_louvain(store, progress) if has_rounds else (Context.louvain, None)
-    ahead = options.rounds != 1 and not (models and models.exist)
-    with _reading(store, names, louvain if ahead else None) as reading:
+    may_update = bool(models and models.exist)
+    with _reading(store, names, louvain if options.rounds != 1 and not may_update else None) as reading:
         from linkctl.pipeline import engine  # only now, so that the server is at work meanwhile
 
         import_module("linkctl.pipeline.kernels")
         known, networks = read_chained(store), {name: network.result() for name, network in reading.items()}
         tasks = {(a, b): build_task(networks[a], networks[b], known) for a, b in pairs}
+        if may_update:
+            read_memberships_ahead(store)
         inferred = {task: _confident(store, task) for task in tasks.values() if from_inferred}
         found = engine.run(tasks, method, Context(options, louvain, progress, checkpoints=models, inferred=inferred))
     tasks, results, url = engine.with_insides(tasks, duplicates), [], browser_url(store)

@@ -4,6 +4,7 @@ import logging
 import re
 import sys
 from collections.abc import Callable, Iterator
+from concurrent.futures import Future
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 from typing import Any
@@ -99,6 +100,7 @@ class Store:
         self.lease: str | None = None
         self.accounts: dict[str, Any] = {}  # by network: where its accounts were when this command read them
         self.known: list[Any] | None = None  # the known pairs, inside `reading_known_once`
+        self.memberships: Future[Any] | None = None  # see `read_memberships_ahead`
         self._progress, self._warnings = progress, set[str]()
 
     def warn(self, message: str) -> None:

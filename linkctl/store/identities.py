@@ -4,7 +4,6 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
-from functools import partial
 from itertools import accumulate, chain, compress
 
 from linkctl.cypher import statement
@@ -22,6 +21,8 @@ ADDRESS = ["node", "network", "id"]
 CHANGE = ["at", "change", "old", "new"]
 Address = tuple[str, str, str]
 Change = tuple[str, str, str]  # CHANGE without its time
+# By each account's element id, its identity's element id and id. Then by each identity's id, since when it has stood.
+_Memberships = tuple[dict[str, tuple[str, str]], dict[str, str]]
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,10 +66,25 @@ def addresses_around(store: Store, accounts: Collection[AccountRef]) -> set[Addr
     return found
 
 
+def read_memberships_ahead(store: Store) -> None:
+    """For a writer that changes no identity before its `read_everyone`, and leaves the server idle meanwhile."""
+    store.memberships = in_background(_read_memberships, store)
+
+
+def _read_memberships(store: Store) -> _Memberships:
+    pages = store.read(statement("identities/members"), limit=BATCH_ROWS)
+    member, identity_node, identity, since = (
+        [*chain.from_iterable(page[title] for page in pages)]
+        for title in ("node", "identity_node", "identity", "since")
+    )
+    held = dict(zip(member, zip(identity_node, identity, strict=True), strict=True))
+    return held, dict(zip(identity, since, strict=True))
+
+
 def read_everyone(store: Store) -> Members:
     from linkctl.store.accounts import locate_accounts  # it loads pandas
 
-    reading = in_background(partial(store.read, statement("identities/members"), limit=BATCH_ROWS))
+    reading, store.memberships = store.memberships or in_background(_read_memberships, store), None
     pages = store.read(statement("identities/links", any=all_layouts(store)), limit=BATCH_ROWS)
     nodes, networks, ids = [], [], []
     for name, info in sorted(list_networks(store).items()):
@@ -76,14 +92,9 @@ def read_everyone(store: Store) -> Members:
         nodes += accounts.nodes.tolist()
         networks += [name] * len(accounts.ids)
         ids += accounts.ids.tolist()
-    stored = reading.result()
-    member, identity_node, identity, since = (
-        [*chain.from_iterable(page[title] for page in stored)]
-        for title in ("node", "identity_node", "identity", "since")
-    )
-    places = [*map({node: place for place, node in enumerate(member)}.get, nodes)]
-    held = ([None if place is None else column[place] for place in places] for column in (identity_node, identity))
-    found = Members(nodes, networks, ids, next(held), next(held), dict(zip(identity, since, strict=True)))
+    held, since = reading.result()
+    stored = [held.get(node, (None, None)) for node in nodes]
+    found = Members(nodes, networks, ids, [each[0] for each in stored], [each[1] for each in stored], since)
     return _with_links(found, [*chain.from_iterable(page["page"] for page in pages)])
 
 
