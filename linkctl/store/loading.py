@@ -68,7 +68,6 @@ def finish_import(
 ) -> Changes:
     """Like `write_network`, when the importer has just stored its accounts and its edges."""
     info = _registered(store, network.name)
-    store.ensure(constraint_statement("registry/create_constraint", info))
     accounts = read_accounts(store, info)
     edgeless = dataclasses.replace(
         network, source=network.source[:0], target=network.target[:0], weight=None, type=None
@@ -106,12 +105,12 @@ def _write_difference(
         dated_or_placed=old.dated_or_placed or new.dated_or_placed,
     )
     save_network(store, both)
-    store.ensure(constraint_statement("registry/create_constraint", both))
 
     _write_edges(store, both, "delete", difference.removed_edges, accounts, progress)
     delete_uses(store, both, difference.things.removed, accounts.addresses(), progress)
     remove_accounts(store, both, accounts.addresses().iloc[difference.removed_accounts], progress)
     written = _write_accounts(store, both, network, accounts, difference, progress)
+    store.ensure(constraint_statement("registry/create_constraint", both))  # its index is built faster all at once
     _write_edges(store, both, "update", difference.changed_edges, written, progress)
     _write_edges(store, both, "create", difference.added_edges, written, progress)
     write_uses(store, both, difference.things, written.addresses(), progress)
