@@ -31,7 +31,7 @@ def read_matrix_market(file: File) -> Graph:
     if entries > len(data):
         raise InputError(f"{origin}: declares {entries:,} entries and is too short to hold them. Copy it again.")
     limits.enforce_declared_accounts(origin, max(rows, width), entries)
-    matrix = sp.coo_array(mmread(io.BytesIO(data)))
+    matrix = sp.coo_array(mmread(io.BytesIO(data), spmatrix=False))
     if symmetry != "general":  # the reader adds each entry's mirror image
         matrix = sp.tril(matrix)
     return _from_matrix(matrix, file.report, symmetry != "general", weighted=field != "pattern")
@@ -44,7 +44,11 @@ def read_mat(file: File) -> Graph:
     if file.data.startswith(b"MATLAB 7.3"):
         raise InputError(f"{file.report.origin}: MATLAB's -v7.3 files are HDF5. Save it again with save(..., '-v7').")
     _enforce_unpacked_size(file)
-    found = {name: value for name, value in loadmat(io.BytesIO(file.data)).items() if not name.startswith("__")}
+    found = {
+        name: value
+        for name, value in loadmat(io.BytesIO(file.data), spmatrix=False).items()
+        if not name.startswith("__")
+    }
     for name, value in list(found.items()):  # SuiteSparse keeps the matrix in a struct, as Problem.A
         if isinstance(value, np.ndarray) and value.dtype.names and value.size == 1:
             found |= {f"{name}.{part}": value[part].item() for part in value.dtype.names}

@@ -48,7 +48,7 @@ def test_the_last_run_becomes_a_job_that_follows_its_files(cli, workspace, tmp_p
     assert "leaves out the edges of twitter" in cli("save-job").stderr
     assert tomllib.loads(Path("linkctl.toml").read_text())["networks"] == {"foursquare": "foursquare.csv"}
 
-    linkctl.ingest("twitter.csv", replace=True, undirected=True)
+    linkctl.ingest({"twitter": "twitter.csv"}, replace=True, undirected=True)
     assert tomllib.loads(linkctl.save_job(replace=True).text)["networks"]["twitter"] == "twitter.csv"
 
 
