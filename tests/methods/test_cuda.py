@@ -1,4 +1,4 @@
-"""On a real GPU. They are skipped where torch finds none."""
+"""With CUDA itself. All but the last need a GPU, and are skipped where torch finds none."""
 
 import pytest
 import torch
@@ -10,10 +10,8 @@ from linkctl.pipeline.methods.ifn_uil.matcher import Recipe, ifn_uil
 from tests.methods.tasks import noisy_task, pairs_of, scores
 from tests.methods.test_device import Warnings
 
-pytestmark = [
-    pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a CUDA GPU"),
-    pytest.mark.filterwarnings("error::UserWarning"),
-]
+pytestmark = pytest.mark.filterwarnings("error::UserWarning")
+needs_gpu = pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a CUDA GPU")
 
 
 def default(task, progress):
@@ -41,6 +39,7 @@ def on_the_cpu(method, task):
         return method(task, Warnings())
 
 
+@needs_gpu
 @pytest.mark.parametrize("method", METHODS.values(), ids=METHODS)
 def test_the_gpu_repeats_itself_and_agrees_with_the_cpu(method):
     (task, truth), warnings = noisy_task(people=1000, seeds=200), Warnings()
@@ -55,6 +54,7 @@ def test_the_gpu_repeats_itself_and_agrees_with_the_cpu(method):
     assert len(pairs_of(first.pairs) & pairs_of(cpu.pairs)) > 0.95 * len(cpu.pairs)
 
 
+@needs_gpu
 def test_the_callers_settings_are_kept():
     torch.cuda.manual_seed(7)
     state = torch.cuda.get_rng_state()
@@ -63,6 +63,7 @@ def test_the_callers_settings_are_kept():
     assert not torch.are_deterministic_algorithms_enabled()
 
 
+@needs_gpu
 def test_running_out_of_memory_gives_the_result_of_the_cpu():
     task, warnings = noisy_task(people=3000, seeds=1000)[0], Warnings()
     torch.cuda.empty_cache()
@@ -74,3 +75,14 @@ def test_running_out_of_memory_gives_the_result_of_the_cpu():
         torch.cuda.set_per_process_memory_fraction(1.0)
     assert warnings == ["The GPU could not do this (CUDA out of memory), so it starts again on the CPU."]
     assert result.pairs.equals(on_the_cpu(default, task).pairs)
+
+
+@pytest.mark.skipif(torch.cuda.is_available() or not torch.version.cuda, reason="needs CUDA's torch and no GPU")
+@pytest.mark.filterwarnings("ignore::UserWarning:torch.cuda")
+def test_training_on_the_cpu_leaves_a_failing_gpu_alone(monkeypatch):
+    """Torch goes on reporting a GPU, and every call to it fails."""
+    task, warnings = noisy_task(people=100, seeds=30)[0], Warnings()
+    expected = default(task, Warnings())
+    monkeypatch.setattr(torch.cuda, "is_available", lambda: True)
+    assert default(task, warnings).pairs.equals(expected.pairs)
+    assert len(warnings) == 1

@@ -3,11 +3,12 @@
 from collections.abc import Callable
 from copy import deepcopy
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 import numpy as np
 import torch
 from torch import Tensor, nn
+from torch.optim.adam import adam
 
 from linkctl.model.network import Network
 from linkctl.model.progress import Progress
@@ -62,20 +63,47 @@ def fit(
     model: nn.Module, loss: Callable[[], Tensor], held_out: Callable[[], Tensor], schedule: Schedule, progress: Progress
 ) -> tuple[float, float]:
     """Keep the state, perhaps the untrained one, with the least `held_out`. Return its first and least values."""
-    optimiser = torch.optim.Adam(model.parameters(), schedule.rate, betas=(0.8, 0.95))
+    step = _adam(list(model.parameters()), schedule.rate)
     check = torch.no_grad()(held_out)
     history = [check().item()]
     best = start = deepcopy(model.state_dict())
     with progress.bar(schedule.title, schedule.checks * schedule.steps) as advance:
         while len(history) <= schedule.checks and len(history) - np.argmin(history) <= PATIENCE:
             for _ in range(schedule.steps):
-                optimiser.zero_grad()
+                model.zero_grad()
                 drift = sum((value - start[name]).square().sum() for name, value in model.named_parameters())
                 (loss() + schedule.pull * drift).backward()
-                optimiser.step()
+                step()
                 advance(1)
             history.append(check().item())
             if history[-1] < min(history[:-1]):
                 best = deepcopy(model.state_dict())
     model.load_state_dict(best)
     return history[0], min(history)
+
+
+def _adam(parameters: list[Tensor], rate: float) -> Callable[[], None]:
+    """`torch.optim.Adam` calls the GPU at every step even for a model on the CPU, so a faulty card would stop it."""
+    means, squares = ([torch.zeros_like(each) for each in parameters] for _ in range(2))
+    counts = [torch.zeros((), device="cpu") for _ in parameters]
+
+    @torch.no_grad()
+    def step() -> None:
+        gradients = [cast(Tensor, each.grad) for each in parameters]  # the pull gives each one a gradient
+        adam(
+            parameters,
+            gradients,
+            exp_avgs=means,
+            exp_avg_sqs=squares,
+            max_exp_avg_sqs=[],
+            state_steps=counts,
+            lr=rate,
+            beta1=0.8,
+            beta2=0.95,
+            eps=1e-8,
+            weight_decay=0,
+            amsgrad=False,
+            maximize=False,
+        )
+
+    return step
