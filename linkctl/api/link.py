@@ -20,6 +20,7 @@ from linkctl.api.workspace import Workspace
 from linkctl.loaders.options import DETECT, ReadOptions
 from linkctl.loaders.table_formats import TableSource
 from linkctl.loaders.writing import write_table, writer_for
+from linkctl.model.allocator import release_memory
 from linkctl.model.matching import Estimate
 from linkctl.model.methods import linking_method
 from linkctl.model.options import UiutdcOptions
@@ -118,8 +119,9 @@ def link(
         )
     with workspace.used_store(progress, write=True) as store, reading_known_once(store):
         options = with_stored_names(options, list_networks(store))
-        method, models = linking_method(options), Models(workspace, options, full)
-        results = run_stored(store, choose_pairs(store, pair), method, options, progress, models=models)
+        pairs, method = choose_pairs(store, pair), linking_method(options)
+        results = run_stored(store, pairs, method, options, progress, models=Models(workspace, options, full))
+        release_memory()
         results += known_inside(read_chained(store), results)
         people = save_people(store, progress)
         everyone = with_own_ids(people.table(), list_networks(store))

@@ -13,6 +13,7 @@ import pandas as pd
 from linkctl.api.tables import candidates_table, links_table, named_pairs, with_own_ids
 from linkctl.api.tasks import build_task, choose_louvain, read_chained, read_inferred, save_matches, with_stored_names
 from linkctl.api.updates import Models, link_changes
+from linkctl.model.allocator import release_memory
 from linkctl.model.duplicates import check_second_columns
 from linkctl.model.flags import as_flags, differences
 from linkctl.model.matching import Estimate, Louvain, Matches, Pair, Round, Task
@@ -89,10 +90,12 @@ def run_stored(
         import_module("linkctl.pipeline.kernels")
         known, networks = read_chained(store), {name: network.result() for name, network in reading.items()}
         tasks = {(a, b): build_task(networks[a], networks[b], known) for a, b in pairs}
+        release_memory()
         if may_update:
             read_memberships_ahead(store)
         inferred = {task: _confident(store, task) for task in tasks.values() if from_inferred}
         found = engine.run(tasks, method, Context(options, louvain, progress, checkpoints=models, inferred=inferred))
+    release_memory()
     tasks, results, url = engine.with_insides(tasks, duplicates), [], browser_url(store)
     for pair, matches in found.items():
         task, links = tasks[pair], matches.links if method.writes_links else None

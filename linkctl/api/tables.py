@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Mapping, Sequence
 
+import numpy as np
 import pandas as pd
 
 from linkctl.model.duplicates import second_column
@@ -35,8 +36,8 @@ def links_table(
 
 
 def candidates_table(ids: Ids, candidates: pd.DataFrame, details: Sequence[str] = ()) -> pd.DataFrame:
-    ordered = candidates.astype({"score": "float64"}).sort_values(["a", "score", "b"], ascending=[True, False, True])
-    return named_pairs(ids, ordered, ["score", *details])
+    chosen = candidates[["a", "b", "score", *details]].astype({"a": "int64", "b": "int64", "score": "float64"})
+    return named_pairs(ids, chosen.take(np.lexsort((chosen["b"], -chosen["score"], chosen["a"]))), ["score", *details])
 
 
 def stacked(tables: Sequence[pd.DataFrame]) -> pd.DataFrame:

@@ -233,25 +233,24 @@ def _plan(
     among: np.ndarray | None = None,
 ) -> _Plan:
     wanted = wanted.astype({"a": "int64", "b": "int64"})
-    keys = _pair_keys(wanted)
-    wanted = wanted.take(order := np.argsort(keys, kind="stable")).reset_index(drop=True)
     values = wanted.drop(columns=["a", "b"])
     constants: Row = {scope.key: scope.value, "method": run.method, "run": run.id}
     if networks := mark(sides[0].info.layout, sides[1].info.layout):
         constants[MARK] = networks
     stored = read_pairs(store, sides, scope, [*values, PROPERTY_COUNT], among)
-    match = pd.Index(keys[order]).get_indexer(pd.Index(_pair_keys(stored)))
+    match = pd.Index(_pair_keys(wanted)).get_indexer(pd.Index(_pair_keys(stored)))
     staying = (match >= 0) & ~stored.duplicated(["a", "b"]).to_numpy()
     outdated = staying.copy()
     outdated[staying] = _differ(stored[staying], values.iloc[match[staying]], len(constants))
+    new = np.delete(np.arange(len(wanted)), match[staying])
+    place = wanted["a"].to_numpy()[new]
+    if len(new) > BATCH_ROWS:
+        place = np.argsort(nearby_first(store, sides[0].info.name, len(sides[0].accounts.ids)))[place]
     tables = {
         "remove": stored.loc[~staying, ["a", "b"]].assign(link=stored.index[~staying]),
         "update": wanted.iloc[match[outdated]].assign(link=stored.index[outdated]),
-        "create": wanted.drop(index=match[staying]),
+        "create": wanted.take(new[np.argsort(place, kind="stable")]),
     }
-    if len(new := tables["create"]) > BATCH_ROWS:
-        place = np.argsort(nearby_first(store, sides[0].info.name, len(sides[0].accounts.ids)))
-        tables["create"] = new.take(np.argsort(place[new["a"]], kind="stable"))
     return _Plan(sides, scope, constants, tables, stored[["a", "b"]], wanted[["a", "b"]])
 
 

@@ -1,8 +1,5 @@
 """What a run needs of memory. One that cannot fit is refused before it starts."""
 
-import ctypes
-import platform
-
 from linkctl.model.errors import LinkctlError
 from linkctl.model.machine import memory
 from linkctl.model.matching import Task
@@ -46,14 +43,6 @@ def check_memory(task: Task, parts: int = 1) -> None:
             f"{available / 1e9:.1f} GB is free. "
             "Close other programs, use a larger machine or container, or link smaller parts."
         )
-
-
-def return_freed_arrays() -> None:
-    """glibc keeps arrays of up to 32 MB for the thread that freed them, which adds a quarter to a run in parts."""
-    if platform.libc_ver()[0] == "glibc":
-        mmap_threshold, trim_threshold, mallopt = -3, -1, ctypes.CDLL(None).mallopt
-        mallopt(mmap_threshold, 4 * 2**20)
-        mallopt(trim_threshold, 16 * 2**20)
 
 
 def fits_in_one_piece(task: Task) -> bool:

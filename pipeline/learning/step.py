@@ -36,12 +36,11 @@ class Step:
 class Memory:
     """What stays with a part between steps. Accounts are positions in the whole networks."""
 
-    pairs: Pairs
     log_odds: np.ndarray
     strength: np.ndarray
     claimed: np.ndarray
     claims: np.ndarray
-    recent: list[sp.csr_array]
+    recent: list[sp.csr_array]  # as in `Report`. The last has the pairs of `log_odds` and `strength`, in their order
 
 
 @dataclass(frozen=True, eq=False)
@@ -76,7 +75,7 @@ def take_step(step: Step, part: Part, memory: Memory | None) -> tuple[Report, Me
     is_claimed, odds = np.bincount(j, minlength=size) > 0, np.exp(scored.log_odds)
     sums = np.bincount(j, odds * available[0], size), np.bincount(j, odds * spared[0], size) * np.exp(step.bias)
     claims = np.concatenate([scored.best_here, sums], dtype=np.float32).compress(is_claimed, axis=1)
-    claimed, pairs = part.accounts[1][is_claimed], (part.accounts[0].take(i), part.accounts[1].take(j))
+    claimed = part.accounts[1][is_claimed]
     recent = [*(memory.recent if memory else []), _exported(part, scored.matrix(chance))][-step.averaged :]
     best = [highest(own, recent[-1].data, count) for own, count in zip((i, j), scored.shape, strict=True)]
     report = Report(
@@ -92,7 +91,7 @@ def take_step(step: Step, part: Part, memory: Memory | None) -> tuple[Report, Me
     )
     log_odds = scored.log_odds.astype(np.float32)
     kept = recent[-max(SETTINGS.averaged_steps - 1, 1) :]
-    return report, Memory(pairs, log_odds, scored.strength, claimed, claims, kept)
+    return report, Memory(log_odds, scored.strength, claimed, claims, kept)
 
 
 def first_scorer(others: dict[int, Evidence], part: Part, _: None) -> tuple[Scorer, None]:
@@ -129,10 +128,12 @@ def _with_settled(
     """
     if memory is None or part.due is None:
         return *_open(part, proposed), None
-    (i, _), (j, is_held) = (_places(*each) for each in zip(part.accounts, memory.pairs, strict=True))
+    last = memory.recent[-1]
+    i = np.arange(part.own.start, part.own.stop, dtype=np.int32).repeat(np.diff(last.indptr))
+    j, is_held = _places(part.accounts[1], last.indices)
     a_due, b_due = part.due[0].take(i), part.due[1].take(j)
     is_held &= part.search.free[0].take(i) & part.search.free[1].take(j)
-    staying, chance = is_held & ~(a_due & b_due), memory.recent[-1].data
+    staying, chance = is_held & ~(a_due & b_due), last.data
     is_decided = (chance < SETTINGS.open_chance[0]) | ((chance > SETTINGS.open_chance[1]) & ~(a_due | b_due))
     keeping = np.flatnonzero(staying & is_decided)
     pairs = _open(part, [*proposed, (i[staying], j[staying])])

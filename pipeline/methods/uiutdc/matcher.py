@@ -8,12 +8,13 @@ import numpy as np
 import pandas as pd
 from threadpoolctl import threadpool_limits
 
+from linkctl.model.allocator import release_arrays_at_once
 from linkctl.model.matching import Scores, Task
 from linkctl.pipeline.blocking.cutting import Cut, cut_into_parts, most_parts
 from linkctl.pipeline.blocking.plans import by_community
 from linkctl.pipeline.evidence.graph import edges_only, is_large
 from linkctl.pipeline.learning.checkpoint import Checkpoint
-from linkctl.pipeline.learning.memory_budget import check_memory, return_freed_arrays
+from linkctl.pipeline.learning.memory_budget import check_memory
 from linkctl.pipeline.methods.context import Context
 from linkctl.pipeline.methods.uiutdc.combining import combined, from_records
 from linkctl.pipeline.methods.uiutdc.rounds import run_rounds
@@ -55,7 +56,7 @@ def _full_run(task: Task, context: Context) -> Checkpoint:
     orders, cut = _layout(task, context)
     check_memory(task, len(cut) if cut else 1)
     if cut:
-        return_freed_arrays()
+        release_arrays_at_once()
         progress.say(f"Working in {len(cut)} parts, which the communities of {task.a.name} make")
     there, back = Renumbering.of_orders(orders)
     task, plan = there.task(task), [there.blocking(blocking) for blocking in plan]
