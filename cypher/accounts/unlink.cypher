@@ -2,7 +2,7 @@
 UNWIND range(0, size($node) - 1) AS i
 <network.at(account, $node[i], $id[i])>
 MATCH (account)-[link:SAME_AS|CANDIDATE|NOT_SAME_AS]-(other)
-WHERE (link.linkctl IS NOT NULL OR <any.has(other)>) AND <any.wrote(link)>
+WHERE CASE WHEN <any.has(other)> THEN true ELSE link.linkctl IS NOT NULL END AND <any.wrote(link)>
   AND CASE type(link) WHEN 'SAME_AS' THEN link.origin IN ['seed', 'review', 'inferred']
                       WHEN 'CANDIDATE' THEN link.method IN $methods ELSE true END
 WITH DISTINCT link LIMIT $limit

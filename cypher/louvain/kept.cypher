@@ -1,3 +1,3 @@
 MATCH (network:LinkctlNetwork {name: $name})
-WHERE network.louvain_edges = coalesce($edges, network.louvain_edges)
+WHERE network.louvain_levels IS NOT NULL AND ($edges IS NULL OR network.louvain_edges = $edges)
 RETURN network.louvain_levels AS levels
