@@ -3,7 +3,8 @@
 python benchmarks/tables_at_scale.py DATA [--copies 20]
 
 Each copy of historical-50k becomes other people: the letters of surnames and postcodes are swapped by a cipher of its
-own, and births move by some years. Given names, places and occupations stay, and so grow as crowded as real ones do.
+own, births move to other dates, and places and occupations are dealt out anew. Given names stay. So those three grow as
+crowded as real ones do, and a person shares only a given name with their copies.
 """
 
 import argparse
@@ -23,13 +24,22 @@ from linkctl import link_frames
 def other_people(table: pd.DataFrame, copy: int) -> pd.DataFrame:
     if not copy:
         return table
-    cipher = str.maketrans(ascii_lowercase, "".join(np.random.default_rng(copy).permutation(list(ascii_lowercase))))
+    random = np.random.default_rng(copy)
+
+    def dealt(column: pd.Series) -> pd.Series:
+        values = column[column != ""].dropna().unique()
+        return column.map(dict(zip(values, random.permutation(values), strict=True))).fillna(column)
+
+    cipher = str.maketrans(ascii_lowercase, "".join(random.permutation(list(ascii_lowercase))))
     changed = {title: table[title].str.translate(cipher) for title in ("surname", "postcode_fake")}
     for title in ("full_name", "first_and_surname"):
         words = table[title].str.rpartition(" ")
         changed[title] = table[title].mask(words[0] != "", words[0] + " " + words[2].str.translate(cipher))
     year = pd.to_numeric(table["dob"].str[:4], errors="coerce").astype("Int64") + 5 * copy
-    changed["dob"] = table["dob"].mask(year.notna(), year.astype("str") + table["dob"].str[4:])
+    day = table["dob"].str[4:]
+    day = day.where(day == "-01-01", dealt(day[day != "-01-01"]))  # that one stands for an unknown day
+    changed["dob"] = table["dob"].mask(year.notna(), year.astype("str") + day)
+    changed |= {title: dealt(table[title]) for title in ("birth_place", "occupation")}
     return table.assign(id=table["id"] + f"-{copy}", **changed)
 
 

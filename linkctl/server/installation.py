@@ -15,7 +15,7 @@ from zipfile import ZipFile
 from linkctl.model.errors import InputError
 from linkctl.model.machine import memory
 from linkctl.model.progress import Progress
-from linkctl.server.jars import fetch, locked_jars
+from linkctl.server.jars import Jar, fetch, locked_jars
 
 USERNAME = DATABASE = "neo4j"
 CONFIGURATION = Path(__file__).with_name("neo4j.conf")
@@ -115,8 +115,16 @@ class Installation:
         for jar in jars:
             if jar.is_plugin:
                 shutil.copy(jar.file, plugins)
-        _write_class_path(self.root / "classpath.jar", [jar.file for jar in jars])
+        _write_class_path(self.root / "classpath.jar", [self._loadable(jar) for jar in jars])
         return [str(JAVA), *JAVA_OPTIONS, *(TOOL_OPTIONS if brief else SERVER_OPTIONS), heap, "-cp", "classpath.jar"]
+
+    def _loadable(self, jar: Jar) -> Path:
+        """The web server cannot serve pages from a jar whose path is not ASCII, but it can from a folder."""
+        if not jar.is_browser or str(jar.file).isascii():
+            return jar.file
+        with ZipFile(jar.file) as pages:
+            pages.extractall(self.root / "browser")
+        return self.root / "browser"
 
     def environment(self) -> dict[str, str]:
         inherited = {name: value for name, value in os.environ.items() if not name.startswith("NEO4J_")}
@@ -138,7 +146,8 @@ def _write_class_path(path: Path, jars: list[Path]) -> None:
     They are too many for a Windows command line. An argument file must be in the locale's encoding, but a URL can
     spell any path.
     """
-    paths = (quote(jar.as_posix().removeprefix("/"), safe="/:", errors="surrogateescape") for jar in jars)
+    names = (jar.as_posix().removeprefix("/") + "/" * jar.is_dir() for jar in jars)
+    paths = (quote(name, safe="/:", errors="surrogateescape") for name in names)
     entry = "Class-Path: " + " ".join(f"file:///{each}" for each in paths)
     lines = [entry[start : start + 70] for start in range(0, len(entry), 70)]  # a manifest's lines are short
     with ZipFile(path, "w") as jar:

@@ -44,6 +44,10 @@ class Jar:
         return self.address.startswith("org/neo4j/gds/")
 
     @property
+    def is_browser(self) -> bool:
+        return self.file.name.startswith("neo4j-browser-")
+
+    @property
     def is_plugin(self) -> bool:
         """Neo4j registers procedures only from its plugins folder, whatever is on the class path."""
         return self.is_gds and self.file.name.startswith(("proc-", "alpha-proc-"))

@@ -2,10 +2,10 @@
 
 from functools import cache
 
+import cloudpickle
 import numpy as np
 import pandas as pd
 import pytest
-from ray import cloudpickle
 
 import linkctl
 from linkctl.model.matching import no_pairs

@@ -44,7 +44,7 @@ def home(managed_server):
 def run(home, program, *arguments, folder="source"):
     settings = {"UV_TOOL_DIR": home / "tools", "UV_TOOL_BIN_DIR": home / "bin", "LINKCTL_CACHE": home / "cache"}
     if NOBODY:  # who may be unable to read root's Python
-        settings |= {"HOME": home, "UV_CACHE_DIR": home / "uv", "PATH": os.defpath}
+        settings |= {"HOME": home, "UV_CACHE_DIR": home / "uv", "PATH": f"/usr/local/bin:{os.defpath}"}
     else:
         settings |= {"UV_PYTHON": sys.executable}
     environment = {

@@ -17,6 +17,7 @@ def local_cluster(home, workers=2, store_bytes=200 * 2**20, client_port=None):
         patch.setenv("RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER", "0")
         patch.setenv("RAY_ENABLE_UV_RUN_RUNTIME_ENV", "0")
         ray = pytest.importorskip("ray")
+        assert not ray._private.ray_constants.ENABLE_RAY_CLUSTER, "Ray was imported too early to be kept to loopback"
         from ray.cluster_utils import Cluster
 
         node = {"node_ip_address": "127.0.0.1", "object_store_memory": store_bytes}

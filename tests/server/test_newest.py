@@ -1,6 +1,5 @@
 """Neo4j 2026.01 with GDS 2.26, run from the jars in newest-jars.txt."""
 
-import re
 import shlex
 from contextlib import contextmanager
 from pathlib import Path
@@ -9,9 +8,14 @@ import pytest
 from neo4j import GraphDatabase
 
 import linkctl
+from linkctl.cypher import statement
+from linkctl.cypher.browser import queries
+from linkctl.cypher.layouts import AttachedLayout
+from linkctl.model.attachment import Attachment
 from linkctl.server.managed import ManagedServer
-from tests.conftest import REPOSITORY, login_variables
+from tests.conftest import login_variables
 from tests.store.test_every_command import TOUR
+from tests.store.test_reused_ids import STATEMENTS, gaps
 from tests.world import FILES, write_files
 
 pytestmark = pytest.mark.slow
@@ -61,6 +65,7 @@ def test_a_tour_of_the_commands_works(cli, tmp_path, monkeypatch):
     truth = set((tmp_path / "truth.csv").read_text().split())
     inferred = (links["twitter"] + "," + links["foursquare"])[links["origin"] == "inferred"]
     assert len(truth.intersection(inferred)) > max(0.9 * len(inferred), 40)
+    linkctl.query("CREATE (:Invoice {number: 7})", write=True)
     for line in TOUR.strip().splitlines():
         outcome = cli(*shlex.split(line))
         assert outcome.exit_code == 0, (line, outcome.stderr)
@@ -78,11 +83,18 @@ def test_every_statement_compiles_and_none_is_deprecated(newest, language):
         statuses = session.run(f"CYPHER {language} EXPLAIN {text}").consume().gql_status_objects
         return [each.status_description for each in statuses if each.raw_classification == "DEPRECATION"]
 
-    files = sorted((REPOSITORY / "cypher").rglob("*.cypher"))
+    theirs = AttachedLayout("theirs", "Theirs", attached=Attachment("Theirs", "key"))
+    names = {name: name for name in ("Constraint", "Index", "Key", "Label", "Mark", "Network")}
+    texts = [(query.name, query.text) for query in queries().values()] + [
+        (name, statement(name, **gaps(layout), other=gaps()["b"], **names))
+        for name in STATEMENTS
+        for layout in (None, theirs)
+        if not name.startswith("browser/") and (layout or not name.startswith("attached/"))
+    ]
     login = newest.username, newest.password
     driver = GraphDatabase.driver(newest.uri, auth=login, notifications_disabled_classifications=NOISE)
     with driver, driver.session() as session:
         assert deprecations("MATCH (n) RETURN id(n)")
-        found = {file: deprecations(re.sub(r"`<(\w+)>`", r"\1", file.read_text("utf-8"))) for file in files}
-    assert len(files) > 50
-    assert not [f"{file.parent.name}/{file.name}: {notices[0]}" for file, notices in found.items() if notices]
+        found = [(name, deprecations(text)) for name, text in texts]
+    assert len(found) > 200
+    assert not [f"{name}: {notices[0]}" for name, notices in found if notices]
