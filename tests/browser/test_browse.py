@@ -41,7 +41,7 @@ def test_every_query_answers_its_question_on_a_real_result(cli, workspace, drive
     reject(*pairs[1], workspace=workspace)
     explained = (explain(*pair, limit=100, workspace=workspace) for pair in pairs[:1:-1])
     pair = next(each for each in explained if each.neighbours_a.missing and 0 < each.neighbours_a.supporting_count < 15)
-    assert {"neighbours", "circle", "shape", "profile"} == {each.kind for each in pair.evidence}
+    assert {"neighbours", "circle", "shape", "profile", "shared_0"} == {each.kind for each in pair.evidence}
     account = str(pair.a.ref)
 
     elsewhere = {"duplicates", "things", "who-shares", "shared-things"}  # test_people.py has the data for these
