@@ -99,6 +99,7 @@ def shapes(value, path=""):
         yield path, value if is_choice else float if type(value) is int else type(value)
 
 
+@pytest.mark.slow
 def test_the_perspective_has_the_shape_of_real_exports(cli, workspace, shared):
     load(workspace, network("my-net", "a b", {"a": {"Full Name": "Fern"}}), network("other", "c d"))
     assert cli("browse", "--bloom", "view.json").exit_code == 0

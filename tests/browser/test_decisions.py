@@ -140,6 +140,7 @@ def test_an_overruled_seed_comes_back_only_if_its_accounts_are_free(linked, grap
     assert graph() == before
 
 
+@pytest.mark.slow
 def test_chains_over_three_networks(workspace):
     load(workspace, network("a", "1 2, 3 4"), network("b", "1 2, 3 4"), network("c", "1 2, 3 4"), seeds=[("1", "1")])
     confirm("b:1", "c:1", workspace=workspace)

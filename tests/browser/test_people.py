@@ -26,6 +26,7 @@ def graph(cypher):
     )
 
 
+@pytest.mark.slow
 def test_decisions_where_a_person_has_several_accounts(cli, workspace, cypher, graph):
     load_person(workspace)
     before = graph()

@@ -19,7 +19,7 @@ from tests.world import FILES, create_nodes, write_files, write_tables
 
 PAGES = {page.stem: page for page in [REPOSITORY / "README.md", *sorted((REPOSITORY / "docs").glob("*.md"))]}
 START_EMPTY = {"README", "tutorial", "install", "input", "tables", "attach"}
-QUICK = {"README", "tutorial", "commands", "graph-model"}
+QUICK = {"README", "tutorial", "graph-model"}
 # tests/install runs uv, tests/matching a cluster, and tests/server checks the compose file.
 RUN_ELSEWHERE = ("uv ", "LINKCTL_RAY_ADDRESS=", "docker compose ", "export NEO4J_URI=")
 

@@ -71,6 +71,7 @@ def test_a_report_on_too_little_data_says_so(cli, tiny, tmp_path):
     assert "holds no links" in (tmp_path / "report.html").read_text(encoding="utf-8")
 
 
+@pytest.mark.slow
 def test_evaluate_and_report_agree_with_the_scored_exports(cli, workspace, shared, tmp_path):
     world, names = invent(400, seed_share=0.4), {"chirp": "a", "trailmix": "b"}
     world.truth.iloc[:10, 0] = [f"unloaded-{n}" for n in range(10)]

@@ -130,15 +130,9 @@ def check_outcome(outcome, fault):
         assert outcome.stderr.splitlines()[-1].startswith("Error: Lost the connection")
 
 
-QUICK = [("link", ctrl_c), ("erase", kill)]
-SLOW = [
-    pytest.param(name, fault, 5 if name == "erase and link" else 1, marks=pytest.mark.slow)
-    for name in COMMANDS
-    for fault in (kill, cut, ctrl_c)
-]
-
-
-@pytest.mark.parametrize(("name", "fault", "stride"), [(*each, 4) for each in QUICK] + SLOW)
+@pytest.mark.slow
+@pytest.mark.parametrize("fault", [kill, cut, ctrl_c])
+@pytest.mark.parametrize(("name", "stride"), [(name, 5 if name == "erase and link" else 1) for name in COMMANDS])
 def test_an_interrupted_command_loses_nothing_and_the_next_completes_it(server, start, again, name, fault, stride):
     if fault is ctrl_c and sys.platform == "win32":
         pytest.skip("sends a POSIX signal")
@@ -164,6 +158,7 @@ def test_neo4j_dies_or_restarts_midway(server, start, again, name, how):
     trial.check_recovery(again)
 
 
+@pytest.mark.slow
 def test_a_writer_that_is_cut_off_without_a_word_leaves_no_lasting_lock(server, start, again, monkeypatch):
     trial = Trial(server, start, COMMANDS["drop"])
     trial.reset()

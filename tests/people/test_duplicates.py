@@ -97,6 +97,7 @@ def test_duplicates_are_stored_and_go_with_their_option(cli, files, workspace, c
     assert export("identities", workspace=workspace)["identity"].is_unique
 
 
+@pytest.mark.slow
 def test_a_rejected_pair_is_never_one_identity_and_known_duplicates_outlast_the_option(cli, files, workspace):
     def identity():
         return export("accounts", workspace=workspace).set_index("id")["identity"]

@@ -32,6 +32,7 @@ def stored(cypher):
     return read
 
 
+@pytest.mark.slow
 def test_three_networks_become_people_whose_ids_last(cli, workspace, stored, tmp_path):
     for name, frame in (NETWORKS | {"known": SEEDS}).items():
         frame.to_csv(tmp_path / f"{name}.csv", index=False)

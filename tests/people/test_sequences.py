@@ -203,7 +203,7 @@ class Sequence:
             assert not any(other in row["apart"] for other in row["same"]), row
 
 
-@pytest.mark.parametrize(("seed", "key"), [(0, None), (1, "email")])
+@pytest.mark.parametrize(("seed", "key"), [pytest.param(0, None, marks=pytest.mark.slow), (1, "email")])
 def test_short_sequences(seed, key, workspace, cypher):
     Sequence(seed, "ab", key, workspace, cypher).run(steps=10, runs=1)
 

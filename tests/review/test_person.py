@@ -1,10 +1,13 @@
 """A person with several accounts, on the page."""
 
+import pytest
+
 from linkctl.api.review import review
 from tests.review.helpers import MARKUP, add_things, alerts, follow, load_person, people, press, shown
 from tests.store.helpers import load, network, save
 
 
+@pytest.mark.slow
 def test_a_reviewer_splits_an_account_off_and_merges_another_in(page, workspace, cypher):
     load_person(workspace)
     add_things(workspace)

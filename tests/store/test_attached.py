@@ -97,6 +97,7 @@ drop crm --yes
 """
 
 
+@pytest.mark.slow
 def test_every_command_works_beside_a_loaded_network_and_leaves_the_graph_alone(cli, cypher, workspace):
     write_files()
     create_nodes(cypher, "Customer", "customerId", pd.read_csv("youtube.csv"))
