@@ -80,7 +80,7 @@ def reject(
         return decide(Lookup(store), a, b, "rejected", by, reason, overrule_seed, progress)
 
 
-def decisions(*, workspace: Workspace | None = None, progress: Progress = SILENT) -> pd.DataFrame:
+def decisions(*, workspace: Workspace | None = None, progress: Progress = SILENT) -> "pd.DataFrame":  # noqa: UP037, for inspect.signature
     """Every confirmation and rejection, in the order in which they were made."""
     import pandas as pd
 

@@ -37,7 +37,7 @@ class Evidence(Protocol):
     # Evidence from edges reads all that it needs from the beliefs, so it can be given those of one part of a network.
     from_edges: bool = False
 
-    def given(self, beliefs: Beliefs) -> Evidence:
+    def given(self, beliefs: "Beliefs") -> Evidence:  # noqa: UP037, for inspect.signature
         """This evidence in the light of the pairs believed so far. Each step calls it, before the other methods."""
         return self
 
