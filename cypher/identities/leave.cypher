@@ -4,6 +4,9 @@ UNWIND range(0, size($node) - 1) AS i
 MATCH (account)-[membership:ACCOUNT_OF]->(identity:LinkctlIdentity)
 DELETE membership
 WITH DISTINCT identity
+// This locks it, so that two transactions cannot each leave it to the other's account.
+SET identity.id = identity.id
+WITH identity
 WHERE NOT elementId(identity) IN $staying
   AND NOT EXISTS { (identity)<-[:ACCOUNT_OF]-(other) WHERE <any.has(other)> }
 WITH identity, COUNT { (identity)--() } > 0 AS attached

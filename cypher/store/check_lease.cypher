@@ -1,5 +1,4 @@
-// Writing first locks the node, so that the lease cannot pass to another before this transaction ends.
-MATCH (store:LinkctlStore {id: 'store'})
-SET store.writing = true
-REMOVE store.writing
+// MERGE holds a shared lock on the node's index entry. So our transactions commit side by side, but the lease cannot
+// pass to another writer before they end.
+MERGE (store:LinkctlStore {id: 'store'})
 RETURN store.lease AS lease

@@ -4,15 +4,13 @@ from collections.abc import Collection, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from functools import partial
 
-import numpy as np
-
 from linkctl.api.workspace import Workspace
 from linkctl.model.errors import LinkctlError
 from linkctl.model.network import Network
 from linkctl.model.progress import Progress
 from linkctl.server.importing import replace_by_import, transaction_log
 from linkctl.store.database import Store
-from linkctl.store.importing import imported_nodes, is_alone, is_blank, is_importable, write_input
+from linkctl.store.importing import is_alone, is_blank, is_importable, write_input
 from linkctl.store.loading import check_limits
 from linkctl.store.registry import check_names, label_for, list_networks
 
@@ -27,21 +25,19 @@ def suits_importer(workspace: Workspace, networks: Collection[Network]) -> bool:
 
 
 @contextmanager
-def importing(
-    workspace: Workspace, networks: Sequence[Network], progress: Progress
-) -> Iterator[tuple[Store, dict[str, np.ndarray]]]:
-    """Yield the store, to finish the load in, and each network's nodes. There are none if nothing was imported."""
+def importing(workspace: Workspace, networks: Sequence[Network], progress: Progress) -> Iterator[tuple[Store, bool]]:
+    """Yield the store, to finish the load in, and whether the importer has written to it."""
     for network in networks:
         check_limits(network)
     with ExitStack() as held:
         with workspace.server.control():
-            nodes = imported_nodes(networks) if _import(workspace, networks, progress) else {}
+            imported = _import(workspace, networks, progress)
             store = held.enter_context(workspace.store(progress, write=True))
         unfinished = {name: not info.fingerprint for name, info in list_networks(store).items()}
-        if unfinished != dict.fromkeys(nodes, True):
+        if unfinished != {network.name: True for network in networks if imported}:
             raise LinkctlError("Another linkctl command loaded a network meanwhile. Run this one again.")
         check_names(store, [network.name for network in networks])
-        yield store, nodes
+        yield store, imported
 
 
 def _import(workspace: Workspace, networks: Sequence[Network], progress: Progress) -> bool:

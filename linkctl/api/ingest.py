@@ -7,8 +7,6 @@ from itertools import chain
 from os import PathLike
 from typing import Any
 
-import numpy as np
-
 from linkctl.api.first_load import importing, suits_importer
 from linkctl.api.identities import refresh_people
 from linkctl.api.last_run import as_load, note_load
@@ -164,8 +162,8 @@ def _check_losses(plan: Plan, allow_loss: bool | Callable[[str], bool], dry_run:
 
 
 def _import(workspace: Workspace, plan: Plan, progress: Progress) -> Ingested:
-    with importing(workspace, list(_to_write(plan).values()), progress) as (store, nodes):
-        return _outcome(plan, _write(store, plan, progress, nodes), dry_run=False)
+    with importing(workspace, list(_to_write(plan).values()), progress) as (store, imported):
+        return _outcome(plan, _write(store, plan, progress, imported), dry_run=False)
 
 
 def _name_networks(networks: Networks) -> tuple[dict[str, Any], frozenset[str]]:
@@ -222,9 +220,7 @@ def _to_write(plan: Plan) -> dict[str, Network]:
     }
 
 
-def _write(
-    store: Store, plan: Plan, progress: Progress, imported: Mapping[str, np.ndarray] | None = None
-) -> dict[str, Changes]:
+def _write(store: Store, plan: Plan, progress: Progress, imported: bool = False) -> dict[str, Changes]:
     networks, seeds = _to_write(plan), plan.seeds
     catch_up(store)
     for name, each in plan.networks.items():
@@ -236,12 +232,8 @@ def _write(
         renumbered = {name: each.renumbered for name, each in plan.networks.items() if len(each.renumbered)}
         for name, ids in renumbered.items():  # so that no link or identity passes to the row's next person
             write_network(store, without(networks[name], networks[name].ids.isin(ids)), {}, progress)
-        changes = {
-            name: finish_import(store, network, imported[name], plan.networks[name].sources, progress)
-            if imported
-            else write_network(store, network, plan.networks[name].sources, progress)
-            for name, network in networks.items()
-        }
+        write = finish_import if imported else write_network
+        changes = {name: write(store, each, plan.networks[name].sources, progress) for name, each in networks.items()}
         if seeds:
             add_seeds(store, seeds.added)
         removed = renumbered or any(each.accounts_removed for each in changes.values())

@@ -24,7 +24,7 @@ from linkctl.store.known_pairs import known_pairs
 from linkctl.store.louvain import GdsLouvain
 from linkctl.store.networks import read_network
 from linkctl.store.registry import list_networks, stored_name, whole_network
-from linkctl.store.results import INFERRED_LINKS, read_pairs, read_sides, write_result
+from linkctl.store.results import read_stored_links, write_result
 from linkctl.store.runs import RunInfo, command_for, inputs_digest, list_runs
 
 LIBRARIES = ("linkctl", "numpy", "scipy", "scikit-learn", "numba")
@@ -104,11 +104,9 @@ def check_written(store: Store, pair: tuple[str, str], part: str, method: str | 
 
 
 def read_inferred(store: Store, task: Task) -> pd.DataFrame:
-    """The stored inferred links: `a` and `b` as positions, and `probability`."""
-    pair = task.a.name, task.b.name
-    check_written(store, pair, "links")
-    links = read_pairs(store, read_sides(store, pair, task.ids), INFERRED_LINKS, ["probability"])
-    return links.astype({"probability": "float64"}).reset_index(drop=True)
+    """Like `read_stored_links`, but it refuses half-written ones."""
+    check_written(store, (task.a.name, task.b.name), "links")
+    return read_stored_links(store, task)
 
 
 def choose_louvain(store: Store, progress: Progress = SILENT) -> tuple[Louvain, str]:

@@ -10,6 +10,7 @@ import pandas as pd
 from linkctl.cypher import statement
 from linkctl.model.methods import STORED_METHODS
 from linkctl.model.progress import SILENT, Progress
+from linkctl.store.background import overlapping
 from linkctl.store.batches import BATCH_ROWS, as_lists, batches, delete_all
 from linkctl.store.database import Store
 from linkctl.store.erased import erased_among
@@ -18,7 +19,7 @@ from linkctl.store.registry import NetworkInfo, all_layouts, list_networks
 
 COMMUNITY_PROPERTY = "linkctl_community"
 BATCH_CHARACTERS = 4_000_000
-REMOVED_AT_ONCE = 1_500
+REMOVED_AT_ONCE = 500
 
 
 @dataclass(frozen=True, eq=False)
@@ -97,14 +98,14 @@ def remove_accounts(store: Store, info: NetworkInfo, addresses: pd.DataFrame, pr
     """
     store.accounts.pop(info.name, None)
     names = ["accounts/unlink", "identities/leave", *([] if info.attached else ["edges/clear"])]
-    layouts, markers = all_layouts(store), 0
+    layouts, deleting = all_layouts(store), statement("accounts/delete", network=info.layout)
     clearing = [statement(name, network=info.layout, any=layouts) for name in names]
     blank = dict.fromkeys([*info.properties(info.columns), COMMUNITY_PROPERTY])
-    for batch in batches(addresses, f"Removing accounts of {info.name}", progress, REMOVED_AT_ONCE):
+
+    def remove(batch: pd.DataFrame) -> int:
         values = as_lists(batch.assign(network=info.name)) | {"methods": STORED_METHODS, "staying": []}
         delete_all(store, clearing, values)
-        if not info.attached:
-            markers += store.write(statement("accounts/delete", network=info.layout), blank=blank, **values)[0][
-                "attached"
-            ]
-    return markers
+        return 0 if info.attached else store.write(deleting, blank=blank, **values)[0]["attached"]
+
+    title = f"Removing accounts of {info.name}"
+    return sum(overlapping(remove, batches(addresses, title, progress, REMOVED_AT_ONCE, scattered=True)))

@@ -2,9 +2,12 @@
 
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Future, wait
-from threading import Thread
+from concurrent.futures import FIRST_COMPLETED, Future, wait
+from contextlib import ExitStack, contextmanager
+from threading import Lock, Semaphore, Thread
 from typing import Any
+
+AT_ONCE = 2
 
 
 def in_background[Result](work: Callable[..., Result], *arguments: Any) -> Future[Result]:
@@ -26,7 +29,9 @@ def overlapping[Item, Result](work: Callable[[Item], Result], items: Iterable[It
     running: deque[Future[Result]] = deque()
     try:
         for item in items:
-            if len(running) == 2:
+            if len(busy := [each for each in running if not each.done()]) == AT_ONCE:
+                wait(busy, return_when=FIRST_COMPLETED)
+            while running and (running[0].done() or len(running) > AT_ONCE):
                 yield running.popleft().result()
             running.append(in_background(work, item))
         while running:
@@ -34,3 +39,18 @@ def overlapping[Item, Result](work: Callable[[Item], Result], items: Iterable[It
     except Exception:
         wait(running)
         raise
+
+
+class Turns:
+    """Lets threads work side by side, or one of them alone."""
+
+    def __init__(self) -> None:
+        self._door, self._places = Lock(), Semaphore(AT_ONCE)
+
+    @contextmanager
+    def taken(self, alone: bool) -> Iterator[None]:
+        with ExitStack() as held:
+            with self._door:
+                for _ in range(AT_ONCE if alone else 1):
+                    held.enter_context(self._places)
+            yield

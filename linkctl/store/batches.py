@@ -4,6 +4,7 @@ Commands that need no frame use this module too, so it loads no array library un
 """
 
 from collections.abc import Collection, Iterable, Iterator, Sequence
+from itertools import chain
 from typing import TYPE_CHECKING, Any
 
 from linkctl.cypher import statement
@@ -17,6 +18,7 @@ if TYPE_CHECKING:
 
 BATCH_ROWS = 20_000  # fits a 256 MB heap
 OVERLAPPING_ROWS = BATCH_ROWS // 2  # for each of two transactions at a time
+STRETCHES = 8  # scattered batches come from so many parts of a table in turn
 ADDRESS_COST = 2  # sending an account takes as much of the server's heap as gathering this many relationships
 
 Step = tuple[str, Row]  # a statement and its parameters
@@ -36,13 +38,16 @@ def as_columns(titles: Sequence[str], rows: Collection[Sequence[Any]]) -> dict[s
 
 
 def batches[Rows: (pd.DataFrame, list)](
-    frame: Rows, title: str = "", progress: Progress = SILENT, rows: int = 0
+    frame: Rows, title: str = "", progress: Progress = SILENT, rows: int = 0, scattered: bool = False
 ) -> Iterator[Rows]:
+    """If `scattered`, each lies far from the one before it, so that the two seldom need the same locks."""
     if not len(frame):
         return
     rows = rows or BATCH_ROWS
+    starts = range(0, len(frame), rows)
+    stride = len(starts) // STRETCHES + 1 if scattered else 1
     with progress.bar(title, len(frame)) as advance:
-        for start in range(0, len(frame), rows):
+        for start in chain.from_iterable(starts[first::stride] for first in range(stride)):
             batch = frame[start : start + rows]
             yield batch
             advance(len(batch))
@@ -69,9 +74,9 @@ def write_batches(
     ]
 
 
-def write_each(store: Store, transactions: Iterable[list[Step]], deleting: bool = False) -> None:
-    """Each is sent while the one before it commits, unless they are `deleting`, which would deadlock."""
-    list((map if deleting else overlapping)(store.write_together, transactions))
+def write_each(store: Store, transactions: Iterable[list[Step]]) -> None:
+    """Two at a time, so they must not depend on each other."""
+    list(overlapping(store.write_together, transactions))
 
 
 def run_starts(values: np.ndarray) -> np.ndarray:
@@ -88,9 +93,9 @@ def retiring(label: str, keys: list[str], values: list[str]) -> tuple[str, Row]:
 
 def delete_all(store: Store, statements: list[str], parameters: Row) -> int:
     """Repeat statements that each delete at most `$limit` relationships, as one node may have millions."""
-    total, deleted = 0, [BATCH_ROWS]
-    while BATCH_ROWS in deleted:
-        results = store.write_together([(each, parameters | {"limit": BATCH_ROWS}) for each in statements])
+    total, deleted = 0, [OVERLAPPING_ROWS]
+    while OVERLAPPING_ROWS in deleted:
+        results = store.write_together([(each, parameters | {"limit": OVERLAPPING_ROWS}) for each in statements])
         deleted = [row["deleted"] for rows in results for row in rows]
         total += sum(deleted)
     return total

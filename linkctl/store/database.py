@@ -18,6 +18,7 @@ from linkctl.cypher import statement
 from linkctl.model.connection import Connection
 from linkctl.model.errors import BusyError, InputError, LinkctlError, UnfitError
 from linkctl.model.progress import SILENT, Progress
+from linkctl.store.background import Turns
 
 FORMAT = 2
 CONNECT_SECONDS = 15
@@ -101,7 +102,7 @@ class Store:
         self.accounts: dict[str, Any] = {}  # by network: where its accounts were when this command read them
         self.known: list[Any] | None = None  # the known pairs, inside `reading_known_once`
         self.memberships: Future[Any] | None = None  # see `read_memberships_ahead`
-        self._progress, self._warnings = progress, set[str]()
+        self._progress, self._warnings, self._turns = progress, set[str](), Turns()
 
     def warn(self, message: str) -> None:
         """About what is stored. A command says it once, however often it reads that."""
@@ -152,10 +153,18 @@ class Store:
     def write_together(self, statements: list[tuple[str, Row]]) -> list[list[Row]]:
         """Run statements in one transaction, which fails if another writer has taken the lease."""
         assert self.lease, "writing needs a store that was opened with write=True"
-        with self.session(write=True) as session:
+        try:
+            return self._commit(statements, alone=False)
+        except faults.TransientError as error:
+            if not error.code.endswith("DeadlockDetected"):
+                raise
+        return self._commit(statements, alone=True)  # most likely it met another of ours
+
+    def _commit(self, statements: list[tuple[str, Row]], alone: bool) -> list[list[Row]]:
+        with self._turns.taken(alone), self.session(write=True) as session:
             transaction = session.begin_transaction(self.writer_tag)
             results = [[dict(record) for record in transaction.run(*each)] for each in statements]
-            # Last, so that our next transaction can do its work while this one commits.
+            # Last, so that a writer that stalls in a statement does not hold up the next one.
             if transaction.run(statement("store/check_lease")).value() != [self.lease]:
                 raise BusyError("Another linkctl command took over the database. Run this one again after it.")
             transaction.commit()

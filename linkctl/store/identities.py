@@ -155,7 +155,7 @@ def write_identities(
                 yield list(steps(batch))
                 advance(len(batch))
 
-    write_each(store, transactions(), deleting=any(_take(members.identity_node, moving)))
+    write_each(store, transactions())
 
 
 def _transactions(moving: list[int], wanted: list[str], changes: list[Change]) -> list[list[int]]:

@@ -41,12 +41,6 @@ def is_importable(network: Network) -> bool:
     return not (types.str.len() > LONGEST_TYPE).any() and (network.weight is None or not np.isinf(network.weight).any())
 
 
-def imported_nodes(networks: Sequence[Network]) -> dict[str, np.ndarray]:
-    """The number by which the importer's files name each account."""
-    ends = np.cumsum([network.size for network in networks])
-    return {network.name: np.arange(end - network.size, end) for network, end in zip(networks, ends, strict=True)}
-
-
 def write_input(networks: Sequence[Network], folder: Path) -> list[str]:
     """Returns the importer's options for the files, which are relative to the folder."""
     options: list[str] = []
@@ -59,15 +53,15 @@ def write_input(networks: Sequence[Network], folder: Path) -> list[str]:
             csv.write_csv(table, file, csv.WriteOptions(include_header=False))
         options.append(f"--{option}=./{name}")
 
-    nodes = imported_nodes(networks)
+    free = 0  # the importer's files name each node by a number
     for network in networks:
-        node, labels = nodes[network.name], f"Account;{label_for(network.name)}"
+        node, labels = np.arange(free, free + network.size), f"Account;{label_for(network.name)}"
+        free += network.size
         add("nodes", {":ID": node, ":LABEL": labels, "network": network.name, "id": network.ids})
         if len(network.source):
             details = {"weight:double": network.weight, "type": network.type}
             ends = {":START_ID": node[network.source], ":END_ID": node[network.target]}
             add("relationships=FOLLOWS", ends | {key: value for key, value in details.items() if value is not None})
-    free = sum(network.size for network in networks)
     add("nodes=LinkctlStore", {":ID": [free], "id": "store", "format:long": FORMAT})
     for position, network in enumerate(networks, 1):
         add("nodes=LinkctlNetwork", {":ID": [free + position], "position:long": position, **_registration(network)})

@@ -63,9 +63,7 @@ def write_network(store: Store, network: Network, sources: dict[str, str], progr
     return difference.changes(kept)
 
 
-def finish_import(
-    store: Store, network: Network, _numbers: np.ndarray, sources: dict[str, str], progress: Progress = SILENT
-) -> Changes:
+def finish_import(store: Store, network: Network, sources: dict[str, str], progress: Progress = SILENT) -> Changes:
     """Like `write_network`, when the importer has just stored its accounts and its edges."""
     info = _registered(store, network.name)
     accounts = read_accounts(store, info)
@@ -180,4 +178,4 @@ def _write_edges(
             values |= {end: accounts.nodes[positions].tolist(), f"{end}_id": accounts.ids[positions].tolist()}
         return [(cypher, values | {"start": starts.tolist()})]
 
-    write_each(store, map(step, batches(edges, title, progress, rows=OVERLAPPING_ROWS)), deleting=verb == "delete")
+    write_each(store, map(step, batches(edges, title, progress, rows=OVERLAPPING_ROWS)))

@@ -10,7 +10,7 @@ import pandas as pd
 
 from linkctl.cypher import Properties, statement
 from linkctl.cypher.layouts import MARK, mark
-from linkctl.model.matching import Matches
+from linkctl.model.matching import Matches, Task
 from linkctl.model.progress import SILENT, Progress
 from linkctl.store.accounts import Accounts, locate_accounts, rows_per_batch
 from linkctl.store.background import overlapping
@@ -92,6 +92,12 @@ def read_pairs(
         parts = [*overlapping(read_batch, batches(addresses, rows=BATCH_ROWS // 8))]
     pairs = pd.concat([*filter(len, parts)] or [as_frame(defaultdict(list), np.empty(0, np.int64))])
     return pairs.loc[(pairs["a"] >= 0) & (pairs["b"] >= 0), ["a", "b", *keys]].sort_values(["a", "b"])
+
+
+def read_stored_links(store: Store, task: Task) -> pd.DataFrame:
+    """The inferred ones: `a` and `b` as the task's positions, and `probability`."""
+    links = read_pairs(store, read_sides(store, list(task.ids), task.ids), INFERRED_LINKS, ["probability"])
+    return links.astype({"probability": "float64"}).reset_index(drop=True)
 
 
 def _scoped(verb: str, sides: tuple[Side, Side], scope: Scope, **gaps: object) -> Step:
@@ -181,13 +187,13 @@ class _Plan:
 
     def write(self, store: Store, title: str, progress: Progress) -> None:
         for verb in self.tables:
-            write_each(store, ([step] for step in self.statements(verb, title, progress)), deleting=verb == "remove")
+            write_each(store, ([step] for step in self.statements(verb, title, progress)))
 
     def statements(self, verb: str, title: str = "", progress: Progress = SILENT) -> Iterator[Step]:
         table, (a, b) = self.tables[verb], (side.accounts for side in self.sides)
         keys = [key for key in table if key not in ("link", "a", "b")]
         cypher, parameters = _scoped(verb, self.sides, self.scope, properties=Properties(keys, [*self.constants]))
-        for batch in batches(table, title, progress, rows_per_batch(table.shape[1])):
+        for batch in batches(table, title, progress, rows_per_batch(table.shape[1]), scattered=True):
             values = {"columns": [*as_lists(batch[keys]).values()], "constants": [*self.constants.values()]}
             firsts, seconds = batch["a"].to_numpy(), batch["b"].to_numpy()
             if verb == "create":
@@ -243,14 +249,16 @@ def _plan(
     outdated = staying.copy()
     outdated[staying] = _differ(stored[staying], values.iloc[match[staying]], len(constants))
     new = np.delete(np.arange(len(wanted)), match[staying])
-    place = wanted["a"].to_numpy()[new]
-    if len(new) > BATCH_ROWS:
-        place = np.argsort(nearby_first(store, sides[0].info.name, len(sides[0].accounts.ids)))[place]
     tables = {
         "remove": stored.loc[~staying, ["a", "b"]].assign(link=stored.index[~staying]),
         "update": wanted.iloc[match[outdated]].assign(link=stored.index[outdated]),
-        "create": wanted.take(new[np.argsort(place, kind="stable")]),
+        "create": wanted.take(new),
     }
+    place = np.arange(len(sides[0].accounts.ids))
+    if max(map(len, tables.values())) > BATCH_ROWS:
+        place = np.argsort(nearby_first(store, sides[0].info.name, len(place)))
+    for verb, table in tables.items():
+        tables[verb] = table.take(np.argsort(place[table["a"].to_numpy(np.int64)], kind="stable"))
     return _Plan(sides, scope, constants, tables, stored[["a", "b"]], wanted[["a", "b"]])
 
 

@@ -8,6 +8,7 @@ import pytest
 
 import linkctl
 from linkctl import BusyError, Connection, LinkctlError, Workspace
+from linkctl.cypher import statement
 from linkctl.store.louvain import GdsLouvain
 from tests.conftest import login_variables
 from tests.faults.members import Aura, Cluster, Member
@@ -107,6 +108,19 @@ def test_a_write_that_was_left_open_counts_as_a_writer(workspace, impatient, dri
         with pytest.raises(BusyError):
             linkctl.drop("left", workspace=workspace)
         left_open.rollback()
+
+
+def test_writes_commit_side_by_side_and_the_lease_waits_for_them(workspace, impatient, driver):
+    load(workspace, network("left", LEFT))
+    with driver.session() as one, driver.session() as other:
+        committing = [session.begin_transaction(timeout=30) for session in (one, other)]
+        for transaction in committing:
+            transaction.run(statement("store/check_lease")).consume()
+        for transaction in committing:
+            with pytest.raises(BusyError):
+                linkctl.drop("left", workspace=workspace)
+            transaction.rollback()
+    assert linkctl.drop("left", workspace=workspace).accounts == 6
 
 
 def test_a_server_that_is_only_slow_is_waited_for(workspace, impatient, cypher):

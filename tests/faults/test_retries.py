@@ -4,7 +4,7 @@ import pytest
 from neo4j.exceptions import ClientError, DriverError
 
 from linkctl import InputError, LinkctlError, Workspace, query
-from linkctl.store.background import in_background
+from linkctl.store.background import Turns, in_background
 from linkctl.store.database import Store
 from tests.conftest import wait_until
 from tests.faults.wire import Wire
@@ -43,7 +43,9 @@ def test_a_write_whose_answer_was_lost_is_not_repeated(workspace, cypher, pauses
     assert len(cypher("MATCH (n:Once) RETURN n")) == 1
 
 
-def test_a_write_that_loses_a_deadlock_is_repeated(workspace, driver, cypher, pauses):
+def test_a_write_that_loses_a_deadlock_is_repeated(workspace, driver, cypher, monkeypatch):
+    turns, taken = [], Turns.taken
+    monkeypatch.setattr(Turns, "taken", lambda self, alone: turns.append(alone) or taken(self, alone))
     cypher("UNWIND range(0, 99) AS n CREATE (:Note {n: n, edits: 0})")
     edit = "MATCH (note:Note) WHERE note.n IN $notes SET note.edits = note.edits + 1"
     with workspace.store(write=True) as store, driver.session() as session, session.begin_transaction() as other:
@@ -53,7 +55,7 @@ def test_a_write_that_loses_a_deadlock_is_repeated(workspace, driver, cypher, pa
         other.run(edit, notes=[0]).consume()
         other.commit()
         ours.result()
-    assert pauses
+    assert turns == [False, True]
     assert cypher("MATCH (note:Note) WHERE note.n < 2 RETURN note.edits AS edits") == [{"edits": 2}] * 2
 
 

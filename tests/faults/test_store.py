@@ -15,10 +15,11 @@ from linkctl.api.status import status
 from linkctl.api.tasks import read_task
 from linkctl.api.workspace import Workspace
 from linkctl.model.errors import InputError, LinkctlError
+from linkctl.store.batches import write_each
 from linkctl.store.database import Store
 from linkctl.store.networks import read_network
 from tests.conftest import wait_until
-from tests.store.helpers import LEFT, RIGHT, SEEDS, contents, load, load_pair, network, rows, save
+from tests.store.helpers import LEFT, RIGHT, SEEDS, contents, load, load_pair, network, random_network, rows, save
 
 LINKCTL = [sys.executable, "-c", "from linkctl.cli.main import main; main()"]
 
@@ -135,6 +136,29 @@ def test_a_writer_that_lost_its_lease_cannot_write(workspace, cypher):
         with pytest.raises(LinkctlError, match="took over"):
             store.write("CREATE (:Late)")
     assert cypher("MATCH (n:Late) RETURN n") == []
+
+
+def test_writes_that_always_deadlock_are_all_made_once(workspace, cypher, monkeypatch):
+    monkeypatch.setattr("linkctl.store.database.ATTEMPTS", 1)
+    cypher("CREATE (:Tally {side: 0, count: 0}), (:Tally {side: 1, count: 0})")
+    counting = "MATCH (it:Tally {side: $side}) SET it.count = it.count + 1"
+    pause = "UNWIND range(1, 100000) AS n RETURN sum(n)", {}
+    crossing = [[(counting, {"side": n % 2}), pause, (counting, {"side": 1 - n % 2})] for n in range(8)]
+    with workspace.store(write=True) as store:
+        write_each(store, crossing)
+    assert cypher("MATCH (it:Tally) RETURN it.count AS n") == [{"n": 8}] * 2
+
+
+def test_batches_that_share_edges_and_identities_are_dropped_whole(workspace, cypher, monkeypatch):
+    monkeypatch.setattr("linkctl.store.accounts.REMOVED_AT_ONCE", 10)
+    load(workspace, random_network("left", 200, 3000))
+    cypher(
+        "MATCH (account:Left) WITH toInteger(account.id) % 10 AS id, collect(account) AS accounts "
+        "CREATE (it:Identity:LinkctlIdentity {id: toString(id)}) "
+        "FOREACH (a IN accounts | CREATE (a)-[:ACCOUNT_OF]->(it))"
+    )
+    assert drop("left", workspace=workspace).markers == 0
+    assert cypher("MATCH (n) RETURN labels(n)") == []
 
 
 def test_format_1_is_read_as_it_is_and_the_first_writer_raises_only_its_number(workspace, cypher):

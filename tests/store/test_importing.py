@@ -115,12 +115,13 @@ def test_other_data_is_never_replaced_even_if_it_arrives_at_the_last_moment(mana
 
 @pytest.mark.slow
 def test_an_interrupted_import_is_completed_by_the_same_ingest(managed, workspace, monkeypatch):
-    def interrupt(*_):
+    def import_and_interrupt(*arguments, run=first_load._import):
+        assert run(*arguments)
         raise KeyboardInterrupt
 
     managed.server.start()
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
-        patch.setattr(first_load, "imported_nodes", interrupt)
+        patch.setattr(first_load, "_import", import_and_interrupt)
         load_awkward(managed)
     assert [each.state for each in status(start=True, workspace=managed).networks] == ["loading", "loading"]
     assert not load_awkward(managed)[0].importing
