@@ -18,7 +18,6 @@ from linkctl.loaders.things import each_table
 from linkctl.loaders.writing import write_text
 from linkctl.model.errors import LinkctlError
 from linkctl.model.flags import Flags
-from linkctl.store.database import address
 from linkctl.store.digests import digest
 
 QUERY_KEYS = {"networks": "query", "accounts": "accounts-query", "seeds": "seeds-query"}
@@ -72,8 +71,7 @@ def _absolute(path: str) -> str:
 
 
 def _path(workspace: Workspace) -> Path:
-    server = workspace.connection and f"{address(workspace.connection)}/{workspace.connection.database}"
-    return workspace.home / "last-run" / f"{digest(str(server))}.json"
+    return workspace.home / "last-run" / f"{digest(workspace.database_key)}.json"
 
 
 def _write(workspace: Workspace, last: Flags) -> None:

@@ -1,16 +1,17 @@
 """Run a method on stored networks, and store what it finds. Every verb that writes a result comes through here."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from concurrent.futures import Future
 from contextlib import contextmanager, nullcontext
 from dataclasses import asdict, dataclass, field, replace
+from functools import cached_property, partial
 from importlib import import_module
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from linkctl.api.tables import candidates_table, links_table, named_pairs, with_own_ids
+from linkctl.api.tables import Ids, candidates_table, links_table, named_pairs, with_own_ids
 from linkctl.api.tasks import build_task, choose_louvain, read_chained, read_inferred, save_matches, with_stored_names
 from linkctl.api.updates import Models, link_changes
 from linkctl.model.allocator import release_memory
@@ -31,8 +32,8 @@ from linkctl.store.known import between
 from linkctl.store.known_pairs import known_pairs
 from linkctl.store.louvain import GdsLouvain
 from linkctl.store.networks import read_network
-from linkctl.store.registry import list_networks
-from linkctl.store.results import INFERRED_LINKS, read_pairs, read_sides, remove_result
+from linkctl.store.registry import NetworkInfo, list_networks
+from linkctl.store.results import read_stored_links, remove_result
 from linkctl.store.runs import RunInfo, list_runs
 
 CONFIDENT = 0.9  # the least probability of an inferred link that another method may start from
@@ -44,7 +45,6 @@ class LinkResult:
 
     networks: tuple[str, str]  # in name order, which is also the order of `estimate.overlap`
     links: pd.DataFrame  # with `probability` and `origin`; the known pairs are among them
-    candidates: pd.DataFrame  # with `score`
     suspect_seeds: pd.DataFrame
     rounds: list[Round]
     estimate: Estimate | None
@@ -53,8 +53,23 @@ class LinkResult:
     browser_url: str | None = None
     changes: pd.DataFrame | None = None  # as in `Linked`
     inferred_anchors: int = 0  # how many inferred links the method started from
-    reasons: pd.DataFrame | None = None  # for each candidate, the log odds that each kind of evidence added
     inside: list[LinkResult] = field(default_factory=list)  # from `uiutdc`: the duplicates in these two networks
+    # Naming millions of candidates takes time and memory, so it waits until they are asked for.
+    _name_candidates: Callable[[], tuple[pd.DataFrame, pd.DataFrame]] = field(kw_only=True, repr=False)
+
+    @cached_property
+    def _candidates_and_reasons(self) -> tuple[pd.DataFrame, pd.DataFrame]:
+        return self._name_candidates()
+
+    @property
+    def candidates(self) -> pd.DataFrame:
+        """With `score`."""
+        return self._candidates_and_reasons[0]
+
+    @property
+    def reasons(self) -> pd.DataFrame:
+        """For each candidate, the log odds that each kind of evidence added."""
+        return self._candidates_and_reasons[1]
 
     @property
     def is_inside(self) -> bool:
@@ -99,16 +114,13 @@ def run_stored(
     tasks, results, url = engine.with_insides(tasks, duplicates), [], browser_url(store)
     for pair, matches in found.items():
         task, links = tasks[pair], matches.links if method.writes_links else None
-        describing = in_background(describe, task, matches, known, duplicates)
         stored = None if links is None else _stored_links(store, task)
         changes = link_changes(task, stored, links) if models and stored is not None else None
         with _recording_run(store, task, method.command, stored, links):
             run = save_matches(
                 store, task, matches, method.command, recorded or options, progress, links is not None, community_engine
             )
-        result, anchors = describing.result(), len(inferred.get(task, ()))
-        links, candidates = (with_own_ids(table, list_networks(store)) for table in (result.links, result.candidates))
-        result = replace(result, links=links, candidates=candidates)
+        result, anchors = describe(task, matches, known, duplicates, list_networks(store)), len(inferred.get(task, ()))
         results.append(replace(result, run=run, browser_url=url, changes=changes, inferred_anchors=anchors))
     if method.writes_links:
         removed = _remove_duplicates(store, [name for name in names if name not in duplicates], progress)
@@ -131,7 +143,7 @@ def _stored_links(store: Store, task: Task) -> pd.DataFrame | None:
     """None before the first run."""
     pair = task.a.name, task.b.name
     if any(run.links is not None for run in list_runs(store, pair)):
-        return read_pairs(store, read_sides(store, pair, task.ids), INFERRED_LINKS, ["probability"])
+        return read_stored_links(store, task)
     return None
 
 
@@ -194,23 +206,35 @@ def known_inside(known: pd.DataFrame, results: Sequence[LinkResult]) -> list[Lin
     for name in sorted(names):
         ids = {name: pd.Index([], "str")}
         if len(links := links_table(ids, nothing, between(known, name, name))):
-            tables = candidates_table(ids, nothing), named_pairs(ids, nothing, [])
-            found.append(LinkResult((name, name), links, *tables, rounds=[], estimate=None, notes=[]))
+            suspects, naming = named_pairs(ids, nothing, []), partial(_named_candidates, ids, nothing, {}, {})
+            found.append(LinkResult((name, name), links, suspects, [], None, [], _name_candidates=naming))
     return found
 
 
-def describe(task: Task, matches: Matches, known: pd.DataFrame, duplicates: Collection[str] = ()) -> LinkResult:
+def describe(
+    task: Task,
+    matches: Matches,
+    known: pd.DataFrame,
+    duplicates: Collection[str] = (),
+    stored: Mapping[str, NetworkInfo] | None = None,
+) -> LinkResult:
     ids, networks = task.ids, (task.a.name, task.b.name)
     titles = {f"evidence_{name}": label.title for name, label in matches.evidence.items()}
     titles = {column: title for column, title in titles.items() if column in matches.candidates}
-    candidates = candidates_table(ids, matches.candidates, list(titles))
+    links = links_table(ids, matches.links, between(known, *networks), duplicates=duplicates)
     return LinkResult(
         networks=networks,
-        links=links_table(ids, matches.links, between(known, *networks), duplicates=duplicates),
-        candidates=candidates.drop(columns=list(titles)),
+        links=with_own_ids(links, stored or {}),
         suspect_seeds=named_pairs(ids, pd.DataFrame(matches.suspect_seeds, columns=["a", "b"]), []),
         rounds=matches.rounds,
         estimate=matches.estimate,
         notes=matches.notes,
-        reasons=candidates[list(titles)].rename(columns=titles),
+        _name_candidates=partial(_named_candidates, ids, matches.candidates, titles, stored or {}),
     )
+
+
+def _named_candidates(
+    ids: Ids, candidates: pd.DataFrame, titles: dict[str, str], stored: Mapping[str, NetworkInfo]
+) -> tuple[pd.DataFrame, pd.DataFrame]:
+    table = candidates_table(ids, candidates, list(titles))
+    return with_own_ids(table.drop(columns=list(titles)), stored), table[list(titles)].rename(columns=titles)

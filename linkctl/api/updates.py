@@ -16,7 +16,6 @@ from linkctl.model.matching import Pair, Task
 from linkctl.model.options import UiutdcOptions
 from linkctl.model.progress import Progress
 from linkctl.pipeline.settings import SETTINGS
-from linkctl.store.database import address
 from linkctl.store.digests import digest
 
 if TYPE_CHECKING:
@@ -34,11 +33,10 @@ class Models:
     """A folder for each database and set of options, with a file for each two networks."""
 
     def __init__(self, workspace: Workspace, options: UiutdcOptions, full: bool) -> None:
-        server = workspace.connection and f"{address(workspace.connection)}/{workspace.connection.database}"
         self.home, self.full = workspace.home, full
         # The threshold is no part of the key: it is applied after scoring. Only 0 needs more pairs than are kept.
         trained = replace(options, threshold=float(options.threshold >= SETTINGS.smallest_belief))
-        key = digest(version("linkctl"), str(server), repr(trained), repr(SETTINGS))
+        key = digest(version("linkctl"), workspace.database_key, repr(trained), repr(SETTINGS))
         self.folder = workspace.home / "models" / key
         self._loaded: dict[Pair, Checkpoint | None] = {}
         self._changed: dict[Pair, Checkpoint | None] = {}
@@ -91,7 +89,7 @@ def forget_models(workspace: Workspace) -> None:
 
 def link_changes(task: Task, stored: pd.DataFrame, links: pd.DataFrame) -> pd.DataFrame:
     """Against the stored inferred links: `change` is came, went or changed, from `before` to `probability`."""
-    stored = stored.astype({"probability": "float64"}).rename(columns={"probability": "before"})
+    stored = stored.rename(columns={"probability": "before"})
     both = stored.merge(links[["a", "b", "probability"]], how="outer", on=["a", "b"], indicator="side")
     change = np.select([both["side"] == "left_only", both["side"] == "right_only"], ["went", "came"], "changed")
     worth_saying = (change != "changed") | ((both["probability"] - both["before"]).abs() >= LEAST_CHANGE)

@@ -9,7 +9,7 @@ from linkctl.model.connection import Connection
 from linkctl.model.errors import InputError, LinkctlError, UnfitError
 from linkctl.model.progress import SILENT, Progress
 from linkctl.server.managed import ManagedServer
-from linkctl.store.database import MORE_HEAP, Store, open_store
+from linkctl.store.database import MORE_HEAP, Store, address, open_store
 from linkctl.store.lease import hold_lease
 
 
@@ -30,6 +30,11 @@ class Workspace:
         workspace = cls(home)
         workspace.connection = None
         return workspace
+
+    @property
+    def database_key(self) -> str:
+        """Tells apart the files that one home keeps for different databases."""
+        return str(self.connection and f"{address(self.connection)}/{self.connection.database}")
 
     @contextmanager
     def store(self, progress: Progress = SILENT, write: bool = False) -> Iterator[Store]:

@@ -67,3 +67,5 @@ def main() -> None:
     except MemoryError:
         tell("Error: this machine ran out of memory.")
         sys.exit(1)
+    finally:
+        gc.freeze()  # spares Python its last search for garbage

@@ -75,7 +75,8 @@ def _show_pair(result: LinkResult) -> None:
     inferred = int((result.links["origin"] == "inferred").sum())
     known = f" from {count(len(result.links) - inferred, 'known pair')}," if len(result.links) > inferred else ""
     start = f"Searched {a} for duplicates" if result.is_inside else f"Linked {a} and {b}"
-    show(f"{start}: {count(inferred, 'new link')}{known} and {count(len(result.candidates), 'candidate')}.")
+    candidates = result.run.candidates if result.run else len(result.candidates)
+    show(f"{start}: {count(inferred, 'new link')}{known} and {count(candidates, 'candidate')}.")
     if estimate := result.estimate:
         if estimate.precision is not None:
             interval = estimate.precision_interval
