@@ -2,10 +2,12 @@
 
 import logging
 import os
+import socket
 import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any
+from urllib.parse import urlsplit
 
 from threadpoolctl import threadpool_limits
 
@@ -13,6 +15,7 @@ from linkctl.model.errors import InputError, LinkctlError
 from linkctl.pipeline.threads import use_threads
 
 RETRIES = 5
+CONNECT_SECONDS = 15
 FROM_OUTSIDE = " That form of address works only on one of the cluster's nodes. From elsewhere, use ray://HEAD:10001."
 _connecting = threading.Lock()
 
@@ -60,6 +63,7 @@ def _connected(address: str) -> Any:
     with _connecting:
         if not ray.is_initialized():
             try:
+                _check_reachable(address)
                 ray.init(address, logging_level=logging.ERROR, log_to_driver=False)
             except (OSError, ValueError, RuntimeError) as error:  # RuntimeError: it runs another Python or Ray
                 advice = "" if address.startswith("ray://") else FROM_OUTSIDE
@@ -67,6 +71,13 @@ def _connected(address: str) -> Any:
                     f"Cannot use the Ray cluster at {address} (LINKCTL_RAY_ADDRESS): {_last_line(error)}.{advice}"
                 ) from error
     return ray
+
+
+def _check_reachable(address: str) -> None:
+    """Ray itself goes on trying for many minutes."""
+    place = urlsplit(f"//{address.removeprefix('ray://')}")
+    if place.port:
+        socket.create_connection((place.hostname, place.port), CONNECT_SECONDS).close()
 
 
 def _last_line(error: Exception) -> str:

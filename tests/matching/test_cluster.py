@@ -1,7 +1,9 @@
 """The parts on a real Ray cluster of several nodes, on this machine."""
 
 import os
+import re
 import signal
+import socket
 import subprocess
 import sys
 import threading
@@ -71,6 +73,15 @@ os.environ["LINKCTL_RAY_ADDRESS"] = sys.argv[1]
 remote = match(task, UiutdcOptions(rounds=2))
 print(ray.util.client.ray.is_connected(), len(local.links) > 100, remote.links.equals(local.links))
 """
+
+
+@pytest.mark.parametrize("scheme", ["", "ray://"])
+def test_an_address_where_nothing_listens_is_refused_with_the_cause(scheme):
+    with socket.socket() as silent:
+        silent.bind(("127.0.0.1", 0))  # ours, and not listening
+        command = [sys.executable, "-c", FROM_OUTSIDE, f"{scheme}127.0.0.1:{silent.getsockname()[1]}"]
+        done = subprocess.run(command, cwd=REPOSITORY, capture_output=True, text=True, timeout=120)
+    assert re.search("Cannot use the Ray cluster .* Connection refused", done.stderr), done.stderr
 
 
 def test_the_documented_address_works_for_a_process_that_is_no_part_of_the_cluster(address, client_port):
