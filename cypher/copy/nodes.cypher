@@ -1,2 +1,2 @@
 MATCH (node)
-RETURN elementId(node) AS node, labels(node) AS labels, properties(node) AS properties
+RETURN labels(node) AS labels, elementId(node) AS node, properties(node) AS properties

@@ -1,2 +1,2 @@
 MATCH (a)-[it]->(b)
-RETURN elementId(a) AS a, elementId(b) AS b, type(it) AS type, properties(it) AS properties
+RETURN type(it) AS type, elementId(a) AS a, elementId(b) AS b, properties(it) AS properties
