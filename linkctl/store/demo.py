@@ -2,14 +2,11 @@
 
 from collections.abc import Sequence
 
-import pandas as pd
-
 from linkctl.cypher import statement
 from linkctl.model.network import Network
 from linkctl.model.progress import SILENT, Progress
 from linkctl.store.database import Store
 from linkctl.store.dropping import empty_network, unregister
-from linkctl.store.known import add_seeds
 from linkctl.store.loading import write_network
 from linkctl.store.networks import fingerprint
 from linkctl.store.registry import NetworkInfo, label_for, list_networks, loading, save_network
@@ -41,10 +38,8 @@ def remove_demo(store: Store, progress: Progress = SILENT) -> None:
         unregister(store, info)
 
 
-def write_demo(
-    store: Store, networks: Sequence[Network], seeds: pd.DataFrame | None = None, progress: Progress = SILENT
-) -> None:
-    """Replace any earlier demo. `seeds` is as `add_seeds` takes it."""
+def write_demo(store: Store, networks: Sequence[Network], progress: Progress = SILENT) -> None:
+    """Replace any earlier demo."""
     remove_demo(store)
     with loading(store, [network.name for network in networks]):
         for network in networks:
@@ -53,5 +48,3 @@ def write_demo(
             info = NetworkInfo(network.name, label_for(network.name), pending=mark, sources={SOURCE: mark})
             save_network(store, info)
             write_network(store, network, info.sources, progress)
-        if seeds is not None:
-            add_seeds(store, seeds)

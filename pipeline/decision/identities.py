@@ -3,8 +3,6 @@
 import hashlib
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from itertools import compress
-from operator import ne
 
 
 def founded_by(network: str, account: str) -> str:
@@ -23,14 +21,14 @@ def name_people(
     own = list(map(founded_by, network, ids, strict=True))
     names = dict(zip(reversed(person), reversed(own), strict=True))  # that of each person's first account
     if since:
-        # Most people still have only the id that they would be given now.
-        doubted = set(compress(person, map(ne, identity, map(names.get, person), strict=True)))
-        in_doubt = list(map(doubted.__contains__, person))
-        held = set(compress(identity, in_doubt))
-        founder = dict(compress(zip(own, person, strict=True), map(held.__contains__, own)))
+        # Most people have only the id that they would be given now, which leaves nothing to decide.
+        unsettled = {each for each, held in zip(person, identity, strict=True) if held != names[each]}
+        claims = Counter((each, held) for each, held in zip(person, identity, strict=True) if each in unsettled)
+        claimed = {name for _, name in claims}
+        founder = {name: each for name, each in zip(own, person, strict=True) if name in claimed}
         heir: dict[str, int] = {}
         # If its founder is gone, an id stays with most of its accounts.
-        for (claimant, name), _ in Counter(compress(zip(person, identity, strict=True), in_doubt)).most_common():
+        for (claimant, name), _ in claims.most_common():
             if name is not None and founder.get(name, claimant) == claimant:
                 heir.setdefault(name, claimant)
         # In a merge the older id lasts, then that of more accounts, then that of the first.

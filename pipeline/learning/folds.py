@@ -8,7 +8,6 @@ import numpy as np
 import pandas as pd
 import scipy.sparse as sp
 
-from linkctl.model.allocator import release_memory
 from linkctl.pipeline import kernels
 from linkctl.pipeline.blocking.plans import Blocking
 from linkctl.pipeline.decision.assignment import highest, open_candidates
@@ -116,8 +115,6 @@ class Fold:
             proposed = self._matrix([pairs for each in others.values() for pairs in each.propose(search)])
         accounts = np.arange(self.shape[0], dtype=np.int32), np.arange(self.shape[1], dtype=np.int32)
         own, hidden = slice(0, self.shape[0]), self._matrix([self.hidden.T])
-        if self.cut:
-            release_memory()
         whole = Part(accounts, own, self.shape[1], beliefs, kinds, search, proposed, self.rejected, hidden)
         return replace(whole, rivals=self.rivals), others
 

@@ -7,6 +7,7 @@ from functools import partial
 import numpy as np
 import scipy.sparse as sp
 
+from linkctl.model.allocator import release_memory
 from linkctl.pipeline import kernels
 from linkctl.pipeline.blocking.cutting import Cut
 from linkctl.pipeline.blocking.plans import Blocking, Blocks
@@ -62,6 +63,7 @@ def parts_of(whole: Part, cut: Cut | None, numbers: Iterable[int] | None = None)
     if cut is None:
         yield whole
         return
+    release_memory()  # what making the whole has freed
     beliefs, search = whole.beliefs, whole.search
     a, b = beliefs.graphs
     home, hub, blocks = _homes(beliefs, cut), hub_degree(b), search.blocking.blocks(beliefs.matched)

@@ -7,6 +7,7 @@ from linkctl.loaders.invented_customers import invent_customers
 from linkctl.model.network import Network
 from linkctl.server.managed import ManagedServer
 from linkctl.store.demo import is_free_for_demo, write_demo
+from linkctl.store.known import add_seeds
 from linkctl.store.registry import list_networks
 
 EDGES = pd.DataFrame({"source": ["x", "y"], "target": ["y", "z"]})
@@ -22,7 +23,8 @@ def after_demo(workspace):
     seeds = pd.DataFrame([["chirp", "x", "trailmix", "x"]], columns=["network_a", "id_a", "network_b", "id_b"])
     assert is_free(workspace)
     with workspace.store(write=True) as store:
-        write_demo(store, [Network.from_frames(name, EDGES) for name in ("chirp", "trailmix")], seeds)
+        write_demo(store, [Network.from_frames(name, EDGES) for name in ("chirp", "trailmix")])
+        add_seeds(store, seeds)
     assert is_free(workspace)
     return workspace
 

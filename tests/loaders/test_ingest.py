@@ -7,7 +7,6 @@ import pytest
 from linkctl.api.ingest import ingest
 from linkctl.model.errors import InputError
 from linkctl.store.demo import write_demo
-from linkctl.store.known import PAIR
 from tests.loaders.reading import read, save
 
 EVERYTHING = """
@@ -231,7 +230,7 @@ def test_bad_input_and_dry_runs_start_no_server(run_cli):
 
 def test_a_first_load_takes_the_place_of_the_demo(cli, cypher, workspace):
     with workspace.store(write=True) as store:
-        write_demo(store, [read("x1 x2")[0]], pd.DataFrame(columns=PAIR))
+        write_demo(store, [read("x1 x2")[0]])
     save("a1 a2", "a.csv")
     for arguments, left in [(["missing.csv"], "n"), (["a.csv", "--dry-run"], "n"), (["a.csv"], "a")]:
         cli("ingest", *arguments)

@@ -8,6 +8,7 @@ from scipy.special import expit
 
 from linkctl.model.matching import Scores, Task, Validation
 from linkctl.model.options import UiutdcOptions
+from linkctl.model.progress import SILENT, Progress
 from linkctl.pipeline.decision.assignment import open_pairs, pair_keys, scored_pairs, sorted_pairs
 from linkctl.pipeline.decision.links import worth_keeping
 from linkctl.pipeline.learning.scorer import log_odds_of
@@ -29,12 +30,13 @@ def from_records(profiles: Profiles, options: UiutdcOptions) -> Scores:
     return _finished(Scores(pairs, Validation(people=people), notes), profiles, options)
 
 
-def combined(task: PreparedTask, learned: Scores, options: UiutdcOptions) -> Scores:
+def combined(task: PreparedTask, learned: Scores, options: UiutdcOptions, progress: Progress = SILENT) -> Scores:
     """The scorer's result, drawn towards the record model's in log odds."""
     profiles, pairs = task.profiles, _spread(learned.pairs, task)
     if profiles.records and len(profiles.across) and not learned.validation and not profiles.records.shortfall:
         return from_records(profiles, options)
     if len(profiles.across) and learned.validation and (task.record_trust or options.duplicates):
+        progress.say("Weighing the rounds' links against the profiles alone, which may add or withdraw some")
         pairs = pairs.merge(profiles.across.rename(columns={"score": "recorded"}), how="outer", on=["a", "b"])
         unscored = pairs["score"].isna()
         pairs = pairs.fillna({"score": 0, "recorded": 0})

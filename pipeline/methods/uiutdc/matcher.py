@@ -70,14 +70,12 @@ def _full_run(task: Task, context: Context) -> Checkpoint:
 
     if len(prepared.training_pairs) < SETTINGS.fewest_seeds and _has_edges(task):
         prepared, learned = _from_shape(prepared, run, context)
-        return Checkpoint.of(task, combined(prepared, learned, options), context).renumbered(back)
+        return Checkpoint.of(task, combined(prepared, learned, options, progress), context).renumbered(back)
     similarity = LearnedSimilarity(prepared, context)
     learned = run_rounds(plan, similarity, progress)
-    if len(prepared.profiles.across) and prepared.record_trust:
-        progress.say("Weighing the rounds' links against the profiles alone, which may add or withdraw some")
     state = learned_state(similarity) if context.checkpoints is not None and learned.validation else None
     del similarity  # its folds take much memory
-    checkpoint = replace(Checkpoint.of(task, combined(prepared, learned, options), context), learned=state)
+    checkpoint = replace(Checkpoint.of(task, combined(prepared, learned, options, progress), context), learned=state)
     del task, prepared, learned, state
     return checkpoint.renumbered(back)
 
