@@ -37,6 +37,7 @@ SERVER_OPTIONS = [
     "-XX:+UseG1GC",
     "-XX:G1PeriodicGCInterval=15000",
     "-XX:GCTimeRatio=4",  # and a busy one collects more often before it asks for more
+    *("-XX:+UnlockExperimentalVMOptions", "-XX:G1ExpandByPercentOfAvailable=4"),  # and then for little at a time
     # Java's thorough compiler otherwise takes a quarter of a first large command's work, and repays none of it.
     *("-XX:MaxInlineLevel=8", "-XX:FreqInlineSize=120", "-XX:InlineSmallCode=1000"),
     *("-XX:Tier4InvocationThreshold=30000", "-XX:Tier4MinInvocationThreshold=4000", "-XX:Tier4CompileThreshold=60000"),

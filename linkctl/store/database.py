@@ -90,6 +90,16 @@ def _is_unfit(error: BaseException) -> bool:
     return isinstance(error, faults.Neo4jError) and error.code.endswith(causes)
 
 
+def _rows(
+    runner: neo4j.Session | neo4j.Transaction, cypher: str, parameters: Row, convert: Callable[[Any], Row] = dict
+) -> list[Row]:
+    result = runner.run(cypher, dict(parameters))
+    rows = [convert(record) for record in result]
+    # The driver keeps them in a reference cycle, where hundreds of batches would wait for the garbage collector.
+    (result.consume().parameters or {}).clear()
+    return rows
+
+
 class Store:
     """One database. Writing needs the lease; see `hold_lease`."""
 
@@ -144,7 +154,7 @@ class Store:
     def read_as(self, convert: Callable[[Any], Row], cypher: str, /, **parameters: Any) -> list[Row]:
         """Each row is converted as it arrives."""
         with self.session() as session:
-            return [convert(record) for record in session.run(cypher, parameters)]
+            return _rows(session, cypher, parameters, convert)
 
     def write(self, cypher: str, /, **parameters: Any) -> list[Row]:
         return self.write_together([(cypher, parameters)])[0]
@@ -163,7 +173,7 @@ class Store:
     def _commit(self, statements: list[tuple[str, Row]], alone: bool) -> list[list[Row]]:
         with self._turns.taken(alone), self.session(write=True) as session:
             transaction = session.begin_transaction(self.writer_tag)
-            results = [[dict(record) for record in transaction.run(*each)] for each in statements]
+            results = [_rows(transaction, *each) for each in statements]
             # Last, so that a writer that stalls in a statement does not hold up the next one.
             if transaction.run(statement("store/check_lease")).value() != [self.lease]:
                 raise BusyError("Another linkctl command took over the database. Run this one again after it.")
@@ -185,7 +195,7 @@ class Store:
         """Several statements that are safe to repeat, in one transaction, so that they all reach the same member."""
         with self.session(write=True) as session:
             transaction = session.begin_transaction()
-            results = [[dict(record) for record in transaction.run(*each)] for each in statements]
+            results = [_rows(transaction, *each) for each in statements]
             transaction.rollback()
             return results
 

@@ -24,8 +24,8 @@ LONGEST_TYPE = 10_000  # far within the importer's buffer
 
 def is_blank(store: Store) -> bool:
     """Would nothing be lost if the server were restarted on a new database?"""
-    checks = ["blank", "plain_schema", *(["no_projections"] if has_gds(store) else [])]
-    return all(_passes(store, check) for check in checks)
+    is_empty = _passes(store, "blank") and _passes(store, "plain_schema")
+    return is_empty and (not has_gds(store) or _passes(store, "no_projections"))
 
 
 def is_alone(store: Store) -> bool:

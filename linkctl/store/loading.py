@@ -13,6 +13,7 @@ from linkctl.model.errors import InputError
 from linkctl.model.network import Network
 from linkctl.model.progress import SILENT, Progress
 from linkctl.store.accounts import Accounts, read_accounts, remove_accounts, rows_per_batch
+from linkctl.store.background import AT_ONCE, overlapping
 from linkctl.store.batches import OVERLAPPING_ROWS, Step, as_lists, batches, run_starts, write_each
 from linkctl.store.database import Row, Store
 from linkctl.store.difference import Changes, Difference, compare
@@ -157,9 +158,13 @@ def _write_accounts(
     for batch in batches(pd.DataFrame({"position": difference.changed_accounts}), title, progress, rows):
         addresses = {"node": nodes[batch["position"]].tolist(), "id": network.ids[batch["position"]].tolist()}
         store.write(update, profile=profiles(batch), **addresses)
-    for batch in batches(pd.DataFrame({"position": np.flatnonzero(~staying)}), title, progress, rows):
+
+    def add(batch: pd.DataFrame) -> None:
         ids = network.ids[batch["position"]].tolist()
         nodes[batch["position"]] = store.write(create, network=info.name, id=ids, profile=profiles(batch))[0]["nodes"]
+
+    new = pd.DataFrame({"position": np.flatnonzero(~staying)})
+    list(overlapping(add, batches(new, title, progress, max(rows // AT_ONCE, 1))))
     store.accounts[info.name] = Accounts(network.ids, nodes, pd.DataFrame())
     return store.accounts[info.name]
 

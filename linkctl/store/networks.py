@@ -85,7 +85,8 @@ def _read(store: Store, info: NetworkInfo) -> tuple[Network, Accounts]:
 def read_edges(store: Store, info: NetworkInfo, accounts: Accounts) -> pd.DataFrame:
     """`source` and `target` as positions in `accounts`, with `weight` and `type` if the network has them."""
     cypher, is_detailed = statement("edges/read", network=info.layout), info.weighted or info.typed
-    rows = store.read_as(_packed, cypher, accounts=ACCOUNTS_PER_READ, limit=BATCH_ROWS, detailed=is_detailed)
+    values = {"accounts": ACCOUNTS_PER_READ, "limit": BATCH_ROWS, "detailed": is_detailed}
+    rows = store.read_as(_packed, cypher, **values) if len(accounts.ids) else []
     found = {title: pa.chunked_array([row[title] for row in rows], kind) for title, kind in _EDGE_COLUMNS.items()}
     position = np.append(accounts.positions(found["id"].to_pandas()), -1)
     target = pc.index_in(found["target"], found["node"]).fill_null(-1).to_numpy()
