@@ -51,6 +51,10 @@ class Step:
     call: str
 
 
+def writing(cypher: str) -> Step:
+    return Step(f"query --write '{cypher}'", "query", f"query('{cypher}', write=True)")
+
+
 INGEST = "ingest([{task} + '/a.csv', {task} + '/b.csv'], {task} + '/seeds.csv', accounts={profiles})"
 STEPS = {
     "ingest": Step("ingest {task}/a.csv {task}/b.csv --seeds {task}/seeds.csv {profiles}", "ingest", INGEST),
@@ -73,6 +77,8 @@ STEPS = {
     "link-after-edges": Step("link", "link", "link()"),
     "status-linked": Step("status", "status", "status()"),
     "explain-linked": Step("explain {a}", "explain", "explain({a})"),
+    "find": Step("find --neighbour {a} --neighbour {c}", "find", "find(neighbours=[{a}, {c}])"),
+    "export-people": Step("export people merged.csv", "export", "export('people', 'merged.csv')"),
     "export-history": Step("export history history.csv", "export", "export('history', 'history.csv')"),
     "save-job": Step("save-job", "job", "save_job()"),
     "export-identities": Step("export identities people.csv", "export", "export('identities', 'people.csv')"),
@@ -86,6 +92,16 @@ STEPS = {
     "rewrite": Step("db rewrite", "db", "rewrite_database()"),
     "start": Step("db start", "db", "start_database()"),
     "drop": Step("drop a --yes", "drop", "drop('a')"),
+    "own-nodes": writing("MATCH (b:B) CALL (b) {{ CREATE (b)-[:COPY]->(:User {{key: b.id}}) }} IN TRANSACTIONS"),
+    "own-edges": writing(
+        "MATCH (one)<-[:COPY]-()-[:FOLLOWS]->()-[:COPY]->(other) "
+        "CALL (one, other) {{ CREATE (one)-[:KNOWS]->(other) }} IN TRANSACTIONS"
+    ),
+    "attach": Step(
+        "attach own --label User --id key --edges KNOWS",
+        "attach",
+        "attach('own', label='User', id='key', edges='KNOWS')",
+    ),
     "demo": Step("demo", "demo", "demo()"),
 }
 

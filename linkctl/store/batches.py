@@ -69,9 +69,10 @@ def write_batches(
     store: Store, cypher: str, frame: pd.DataFrame, title: str = "", progress: Progress = SILENT, /, **parameters: Any
 ) -> list[Row]:
     """Run a statement on each batch, in a transaction each, and return all the rows that it gave."""
-    return [
-        row for batch in batches(frame, title, progress) for row in store.write(cypher, **parameters | as_lists(batch))
-    ]
+    written = overlapping(
+        lambda batch: store.write(cypher, **parameters | as_lists(batch)), batches(frame, title, progress)
+    )
+    return [*chain.from_iterable(written)]
 
 
 def write_each(store: Store, transactions: Iterable[list[Step]]) -> None:

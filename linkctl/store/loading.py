@@ -67,6 +67,10 @@ def write_network(store: Store, network: Network, sources: dict[str, str], progr
 def finish_import(store: Store, network: Network, sources: dict[str, str], progress: Progress = SILENT) -> Changes:
     """Like `write_network`, when the importer has just stored its accounts and its edges."""
     info = _registered(store, network.name)
+    if network.profiles.columns.empty and network.things is None:  # nothing is left to write, so no node is read
+        store.ensure(constraint_statement("registry/create_constraint", info))
+        save_network(store, described(network, NetworkInfo(network.name, info.label, sources=sources)))
+        return all_new(network)
     accounts = read_accounts(store, info)
     edgeless = dataclasses.replace(
         network, source=network.source[:0], target=network.target[:0], weight=None, type=None

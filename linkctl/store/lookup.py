@@ -12,6 +12,7 @@ from linkctl.cypher import statement
 from linkctl.cypher.layouts import Layouts
 from linkctl.model.errors import InputError
 from linkctl.model.explanation import Account, AccountRef, Candidate, Link, Neighbours, SharedThing, SharedThings, Use
+from linkctl.store.background import overlapping
 from linkctl.store.batches import batches
 from linkctl.store.database import Row, Store
 from linkctl.store.erased import erased_among, read_blocklists
@@ -166,10 +167,12 @@ class Lookup:
 
 def find_nodes(store: Store, info: NetworkInfo, ids: Iterable[str]) -> list[list[str]]:
     """The element id and id of those that are there, erased or not. An id that is repeated has a row for each node."""
-    cypher, found = statement("accounts/find", network=info.layout), []
-    for batch in batches(list(dict.fromkeys(ids))):
-        found += store.read(cypher, keys=info.layout.keys(batch))[0]["accounts"]
-    return found
+    cypher = statement("accounts/find", network=info.layout)
+
+    def find(batch: list[str]) -> list[list[str]]:
+        return store.read(cypher, keys=info.layout.keys(batch))[0]["accounts"]
+
+    return [found for page in overlapping(find, batches(list(dict.fromkeys(ids)))) for found in page]
 
 
 def read_neighbours(store: Store, network: NetworkInfo, account: str, part: slice) -> tuple[list[AccountRef], int]:

@@ -49,6 +49,7 @@ def load_awkward(workspace):
     weights = random.choice([0.1 + 0.2, 1e-300, 1.7e308, 3, 0, np.nan], 600)
     profiles = pd.DataFrame({"id": ids[:3], 'bi"o:int': ['two\r\nlines "\\', "", "007"], "network": ["x", "y", ""]})
     sources = {"ünï net": edges.assign(weight=weights, type=random.choice([*AWKWARD, ""], 600)), "plain": edges}
+    sources["bare net"] = edges[:50]
     seeds, told = pd.DataFrame({"ünï net": edges["source"][:1], "plain": edges["source"][:1]}), Told()
     things = {"plain": pd.DataFrame({"id": ids[:3], "thing": ['a"b', "x\ny", "x\ny"], "time": ["2024-03-15", "", ""]})}
     loaded = ingest(sources, seeds, accounts={"plain": profiles}, things=things, workspace=workspace, progress=told)
@@ -110,7 +111,7 @@ def test_other_data_is_never_replaced_even_if_it_arrives_at_the_last_moment(mana
     monkeypatch.setattr(managed.server, "stop", write_then_stop)
     assert load_awkward(managed)[0].importing
     assert rows(query("MATCH (n:Theirs) RETURN count(n)", workspace=managed)) == [(1,)]
-    assert [each.state for each in status(workspace=managed).networks] == ["ready", "ready"]
+    assert [each.state for each in status(workspace=managed).networks] == ["ready"] * 3
 
 
 @pytest.mark.slow
@@ -123,7 +124,7 @@ def test_an_interrupted_import_is_completed_by_the_same_ingest(managed, workspac
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
         patch.setattr(first_load, "_import", import_and_interrupt)
         load_awkward(managed)
-    assert [each.state for each in status(start=True, workspace=managed).networks] == ["loading", "loading"]
+    assert [each.state for each in status(start=True, workspace=managed).networks] == ["loading"] * 3
     assert not load_awkward(managed)[0].importing
     load_awkward(workspace)
     assert everything(managed) == everything(workspace)
