@@ -2,17 +2,17 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from itertools import chain
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 from linkctl.cypher import statement
 from linkctl.model.methods import STORED_METHODS
 from linkctl.model.progress import SILENT, Progress
 from linkctl.store.background import overlapping
 from linkctl.store.batches import BATCH_ROWS, as_lists, batches, delete_all
-from linkctl.store.database import Store
+from linkctl.store.database import Row, Store
 from linkctl.store.erased import erased_among
 from linkctl.store.lookup import find_nodes
 from linkctl.store.registry import NetworkInfo, all_layouts, list_networks
@@ -20,6 +20,7 @@ from linkctl.store.registry import NetworkInfo, all_layouts, list_networks
 COMMUNITY_PROPERTY = "linkctl_community"
 BATCH_CHARACTERS = 4_000_000
 REMOVED_AT_ONCE = 500
+TEXT = pa.large_string()
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,14 +28,17 @@ class Accounts:
     """A network's stored accounts, sorted by id."""
 
     ids: pd.Index
-    nodes: np.ndarray  # the element id of each; None for one that is no longer stored
+    nodes: pa.Array  # the element id of each; null for one that is no longer stored
     profiles: pd.DataFrame
     # The label's other nodes: `node`, `id` and `reason`, which is "erased", "repeated" or "no id".
     left_out: pd.DataFrame = field(default_factory=pd.DataFrame)
 
     def addresses(self) -> pd.DataFrame:
         """`node` and `id`, as statements take them. The index is each account's position."""
-        return pd.DataFrame({"node": pd.Series(self.nodes, dtype=object), "id": self.ids})
+        return pd.DataFrame({"node": _as_texts(self.nodes), "id": self.ids})
+
+    def nodes_at(self, positions: np.ndarray) -> list[str | None]:
+        return self.nodes.take(positions).to_numpy(zero_copy_only=False).tolist()
 
     def positions(self, ids: Iterable[str]) -> np.ndarray:
         """-1 for an id that is not one of them."""
@@ -42,7 +46,8 @@ class Accounts:
 
     def at(self, ids: pd.Index) -> Accounts:
         """In the positions that they had when the network's accounts were `ids`, without their profiles."""
-        return Accounts(ids, np.append(self.nodes, [None])[self.ids.get_indexer(ids)], pd.DataFrame())
+        positions = self.ids.get_indexer(ids)
+        return Accounts(ids, self.nodes.take(pa.array(positions, mask=positions < 0)), pd.DataFrame())
 
 
 def rows_per_batch(columns: int, characters: int = 0) -> int:
@@ -53,9 +58,10 @@ def rows_per_batch(columns: int, characters: int = 0) -> int:
 def read_accounts(store: Store, info: NetworkInfo, columns: Iterable[str] = ()) -> Accounts:
     titles = list(columns)
     rows = rows_per_batch(len(titles), info.profile_length if titles else 0)
-    pages = store.read(statement("accounts/read", network=info.layout), keys=info.properties(titles), limit=rows)
-    nodes = np.array([*chain.from_iterable(page["node"] for page in pages)], object)
-    found = pd.Index([*chain.from_iterable(page["id"] for page in pages)], dtype="str")
+    cypher = statement("accounts/read", network=info.layout)
+    pages = store.read_as(_packed, cypher, keys=info.properties(titles), limit=rows)
+    nodes, own_ids, *values = (pa.chunked_array([page[n] for page in pages], TEXT) for n in range(len(titles) + 2))
+    nodes, found = nodes.combine_chunks(), pd.Index(_as_texts(own_ids))
     reason = np.select(
         [found.isna(), np.array(erased_among(store, info, found.fillna("")), bool), found.duplicated(keep=False)],
         ["no id", "erased", "repeated"],
@@ -63,14 +69,20 @@ def read_accounts(store: Store, info: NetworkInfo, columns: Iterable[str] = ()) 
     )
     kept, others = np.flatnonzero(reason == ""), np.flatnonzero(reason != "")
     ids, order = found[kept].sort_values(return_indexer=True)
-    profiles = {
-        title: pd.array([*chain.from_iterable(page["columns"][n] for page in pages)], "str")[kept[order]].fillna("")
-        for n, title in enumerate(titles)
-    }
-    left_out = pd.DataFrame({"node": nodes[others], "id": found[others], "reason": reason[others]})
-    accounts = Accounts(ids, nodes[kept[order]], pd.DataFrame(profiles, pd.RangeIndex(len(ids))), left_out)
+    profiles = {title: _as_texts(each.take(kept[order])).fillna("") for title, each in zip(titles, values, strict=True)}
+    left_out = pd.DataFrame({"node": _as_texts(nodes.take(others)), "id": found[others], "reason": reason[others]})
+    accounts = Accounts(ids, nodes.take(kept[order]), pd.DataFrame(profiles, pd.RangeIndex(len(ids))), left_out)
     store.accounts[info.name] = Accounts(ids, accounts.nodes, pd.DataFrame(), left_out)
     return accounts
+
+
+def _packed(page: Row) -> list[pa.Array]:
+    """As Python's own texts, they would take twice the memory, and much of that would never be given back."""
+    return [pa.array(column, TEXT) for column in (page["node"], page["id"], *page["columns"])]
+
+
+def _as_texts(values: pa.Array | pa.ChunkedArray) -> pd.api.extensions.ExtensionArray:
+    return pd.array(values, "str")
 
 
 def locate_accounts(store: Store, info: NetworkInfo) -> Accounts:

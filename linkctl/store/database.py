@@ -91,8 +91,8 @@ def _is_unfit(error: BaseException) -> bool:
 
 
 def _rows(
-    runner: neo4j.Session | neo4j.Transaction, cypher: str, parameters: Row, convert: Callable[[Any], Row] = dict
-) -> list[Row]:
+    runner: neo4j.Session | neo4j.Transaction, cypher: str, parameters: Row, convert: Callable[[Any], Any] = dict
+) -> list[Any]:
     result = runner.run(cypher, dict(parameters))
     rows = [convert(record) for record in result]
     # The driver keeps them in a reference cycle, where hundreds of batches would wait for the garbage collector.
@@ -151,7 +151,9 @@ class Store:
         return self.read_as(dict, cypher, **parameters)
 
     @retried(safe_to_repeat=True)
-    def read_as(self, convert: Callable[[Any], Row], cypher: str, /, **parameters: Any) -> list[Row]:
+    def read_as[Converted](
+        self, convert: Callable[[Any], Converted], cypher: str, /, **parameters: Any
+    ) -> list[Converted]:
         """Each row is converted as it arrives."""
         with self.session() as session:
             return _rows(session, cypher, parameters, convert)

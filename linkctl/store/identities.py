@@ -89,7 +89,7 @@ def read_everyone(store: Store) -> Members:
     nodes, networks, ids = [], [], []
     for name, info in sorted(list_networks(store).items()):
         accounts = locate_accounts(store, info)
-        nodes += accounts.nodes.tolist()
+        nodes += accounts.nodes.to_numpy(zero_copy_only=False).tolist()
         networks += [name] * len(accounts.ids)
         ids += accounts.ids.tolist()
     held, since = reading.result()

@@ -7,12 +7,13 @@ import dataclasses
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 from linkctl.cypher import statement
 from linkctl.model.errors import InputError
 from linkctl.model.network import Network
 from linkctl.model.progress import SILENT, Progress
-from linkctl.store.accounts import Accounts, read_accounts, remove_accounts, rows_per_batch
+from linkctl.store.accounts import TEXT, Accounts, read_accounts, remove_accounts, rows_per_batch
 from linkctl.store.background import AT_ONCE, overlapping
 from linkctl.store.batches import OVERLAPPING_ROWS, Step, as_lists, batches, run_starts, write_each
 from linkctl.store.database import Row, Store
@@ -148,7 +149,7 @@ def _write_accounts(
     store: Store, info: NetworkInfo, network: Network, stored: Accounts, difference: Difference, progress: Progress
 ) -> Accounts:
     """Create and update accounts, and return all of the network's."""
-    staying, nodes = difference.stored_position >= 0, stored.at(network.ids).nodes
+    staying, nodes = difference.stored_position >= 0, np.array(stored.at(network.ids).nodes, object)
     keys = info.properties(info.columns)
     table = network.profiles.reindex(range(network.size), columns=info.columns, fill_value="")
 
@@ -169,7 +170,7 @@ def _write_accounts(
 
     new = pd.DataFrame({"position": np.flatnonzero(~staying)})
     list(overlapping(add, batches(new, title, progress, max(rows // AT_ONCE, 1))))
-    store.accounts[info.name] = Accounts(network.ids, nodes, pd.DataFrame())
+    store.accounts[info.name] = Accounts(network.ids, pa.array(nodes, TEXT), pd.DataFrame())
     return store.accounts[info.name]
 
 
@@ -184,7 +185,7 @@ def _write_edges(
         starts = run_starts(batch["source"].to_numpy())  # so that the server looks each source up once
         values: Row = {"weight": [], "type": []} | as_lists(batch.drop(columns=["source", "target"]))
         for end, positions in ("source", batch["source"].to_numpy()[starts[:-1]]), ("target", batch["target"]):
-            values |= {end: accounts.nodes[positions].tolist(), f"{end}_id": accounts.ids[positions].tolist()}
+            values |= {end: accounts.nodes_at(np.asarray(positions)), f"{end}_id": accounts.ids[positions].tolist()}
         return [(cypher, values | {"start": starts.tolist()})]
 
     write_each(store, map(step, batches(edges, title, progress, rows=OVERLAPPING_ROWS)))

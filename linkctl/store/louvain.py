@@ -78,10 +78,10 @@ class GdsLouvain:
 
     def _levels(self, network: Network) -> np.ndarray:
         if not len(network.source):
-            return np.zeros((1, network.size), np.int64)
+            return np.zeros((1, network.size), np.int32)
         edges = digest(str(network.size), pd.DataFrame({"source": network.source, "target": network.target}))
         if len(kept := _kept_levels(self._store, network.name, edges)):
-            return kept.reshape(-1, network.size).astype(np.int64)
+            return kept.reshape(-1, network.size).astype(np.int32)
         levels = self._run(network)
         if self._store.lease:
             text = b64encode(zlib.compress(levels.astype("<i4").tobytes(), 1)).decode()
@@ -106,7 +106,7 @@ class GdsLouvain:
         # An account without edges is a community of its own.
         levels = np.tile(projected.max() + 1 + np.arange(network.size), (len(projected), 1))
         levels[:, found["account"]] = projected
-        return levels
+        return levels.astype(np.int32)
 
 
 def _neighbour_lists(network: Network) -> Row:

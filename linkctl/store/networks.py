@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 
 from linkctl.cypher import statement
 from linkctl.model.network import USE_KEY, Network
-from linkctl.store.accounts import Accounts, read_accounts
+from linkctl.store.accounts import TEXT, Accounts, read_accounts
 from linkctl.store.batches import BATCH_ROWS
 from linkctl.store.database import Row, Store
 from linkctl.store.digests import digest
@@ -20,7 +20,7 @@ from linkctl.store.things import read_uses
 
 ACCOUNTS_PER_READ = 500  # the server holds their edges at once
 KINDS_LISTED = 100
-_EDGE_COLUMNS = dict.fromkeys(["node", "id", "target", "type"], pa.large_string())
+_EDGE_COLUMNS = dict.fromkeys(["node", "id", "target", "type"], TEXT)
 _EDGE_COLUMNS |= {"source": pa.int64(), "weight": pa.float64()}
 
 

@@ -200,7 +200,7 @@ class _Plan:
                 starts, (seconds, to) = run_starts(firsts), np.unique(seconds, return_inverse=True)
                 firsts = firsts[starts[:-1]]  # so the server looks each account up once
                 values |= {"start": starts.tolist(), "to": to.tolist()}
-                values |= {"a": a.nodes[firsts].tolist(), "b": b.nodes[seconds].tolist()}
+                values |= {"a": a.nodes_at(firsts), "b": b.nodes_at(seconds)}
             else:
                 values["link"] = batch["link"].tolist()
             yield cypher, parameters | values | {"id_a": a.ids[firsts].tolist(), "id_b": b.ids[seconds].tolist()}
