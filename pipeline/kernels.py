@@ -68,11 +68,13 @@ def best_partners(
     groups: tuple[np.ndarray, ...],
     labels: tuple[np.ndarray, np.ndarray],
     most_fan: int,
+    most_votes: int,
     count: int,
 ) -> np.ndarray:
     """For each of `rows`, the `count` accounts of b with most belief among their neighbours, padded with -1.
 
-    An account with a `b_scale` of 0 is taken. An equal label triples a score.
+    An account with a `b_scale` of 0 is taken. An equal label triples a score. A row's neighbours are followed until
+    they have given `most_votes`.
     """
     a_group, b_group, allowed = groups
     a_label, b_label = labels
@@ -80,14 +82,17 @@ def best_partners(
     total, touched = np.zeros(len(b_scale), np.float32), np.empty(len(b_scale) + 1, np.uint32)
     scores = np.empty(count, np.float32)
     for row, i in enumerate(rows):
-        found = kept = 0
+        found = kept = votes = 0
         for slot in range(a.start[i], a.start[i + 1]):
+            if votes > most_votes:
+                break
             u = a.neighbour[slot]
             for entry in range(belief.start[u], belief.start[u + 1]):
                 v = belief.column[entry]
                 fan = b.degree[v]
                 if fan > most_fan * belief.value[entry]:
                     continue
+                votes += int(fan * belief.value[entry])
                 weight = np.float32(belief.value[entry] / np.sqrt(np.sqrt(fan * a.fan[slot] + 1)))
                 for other in range(b.start[v], b.start[v + 1]):
                     touched[np.uint32(found)] = j = b.neighbour[other]

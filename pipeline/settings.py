@@ -26,6 +26,9 @@ class Settings:
     # A hub proposes nobody, though it still counts as evidence. This many neighbours, or times the mean, make a hub.
     hub_neighbours: int = 600
     hub_times_mean: int = 3
+    # Each matched neighbour votes for all its partner's neighbours. So many votes are plenty to propose by, and without
+    # a bound a dense graph's time grows with the square of its degrees.
+    most_votes: int = 100_000
     # How much less an account is proposed once it is believed to be someone's partner.
     claimed_discount: float = 0.9
     # The learned score needs no protection from weak pairs, so its communities need only share a few matches.

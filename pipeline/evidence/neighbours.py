@@ -65,7 +65,7 @@ class Neighbours(Evidence):
             side, accounts = job
             own, other = beliefs.graphs[side].edges, beliefs.graphs[1 - side].edges
             context = own, by_side[side], other, scales[1 - side], groups[side], labels[side]
-            best = kernels.best_partners(accounts, *context, hubs[1 - side], search.count)
+            best = kernels.best_partners(accounts, *context, hubs[1 - side], SETTINGS.most_votes, search.count)
             row, place = np.nonzero(best >= 0)
             return (best[row, place], accounts[row]) if side else (accounts[row], best[row, place])
 
