@@ -69,10 +69,8 @@ def write_batches(
     store: Store, cypher: str, frame: pd.DataFrame, title: str = "", progress: Progress = SILENT, /, **parameters: Any
 ) -> list[Row]:
     """Run a statement on each batch, in a transaction each, and return all the rows that it gave."""
-    written = overlapping(
-        lambda batch: store.write(cypher, **parameters | as_lists(batch)), batches(frame, title, progress)
-    )
-    return [*chain.from_iterable(written)]
+    steps = ([(cypher, parameters | as_lists(batch))] for batch in batches(frame, title, progress))
+    return [row for (rows,) in overlapping(store.write_together, steps) for row in rows]
 
 
 def write_each(store: Store, transactions: Iterable[list[Step]]) -> None:

@@ -63,7 +63,7 @@ def _batches(store: Store, name: str) -> Iterator[_Batch]:
         result = session.run(statement(name))
         while records := result.fetch(ROWS):
             groups = defaultdict(list)
-            for kind, *values in map(tuple.__iter__, records):  # a record's own iterator checks each value, slowly
+            for kind, *values in records:
                 groups[kind if isinstance(kind, str) else tuple(kind)].append(values)
             for kind, rows in groups.items():
                 yield kind, [list(column) for column in zip(*rows, strict=True)]
