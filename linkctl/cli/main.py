@@ -68,4 +68,5 @@ def main() -> None:
         tell("Error: this machine ran out of memory.")
         sys.exit(1)
     finally:
-        gc.freeze()  # spares Python its last search for garbage
+        if "torch" not in sys.modules:  # its Triton would report what is left as a leak
+            gc.freeze()  # spares Python its last search for garbage

@@ -3,6 +3,8 @@
 import subprocess
 import sys
 
+import pytest
+
 from linkctl.api.identities import save_people
 from tests.store.helpers import load_pair, save
 
@@ -36,3 +38,10 @@ def test_status_explain_and_decisions_load_no_array_library(cli, workspace):
     assert ran.returncode == 0, ran.stderr
     assert "Restored: " in ran.stdout
     assert ran.stdout.splitlines()[-1] == "[]"
+
+
+@pytest.mark.slow
+def test_a_command_that_loaded_torch_ends_without_a_word():
+    script = "import torch._dynamo; from linkctl.cli.main import main; main()"
+    done = subprocess.run([sys.executable, "-c", script, "--version"], capture_output=True, text=True)
+    assert (done.returncode, done.stderr) == (0, "")
