@@ -12,7 +12,7 @@ NAMES = ("foursquare", "twitter", "youtube")
 FILES = ["twitter.csv", "foursquare.csv", "--seeds", "known.csv"]
 # The accounts that the docs speak of. Everyone else is t17, f17 and y17.
 HANDLES = {"t1": "ada", "f1": "ada_l", "f2": "adam"}
-BY_CHANCE = {"at", "since", "lease", "heard_at", "key", "hashes"}  # times, and what is drawn at random
+BY_CHANCE = {"microsecond", "at", "since", "lease", "heard_at", "key", "hashes"}  # times, and what is drawn at random
 
 
 def write_files(folder=".", people=120, seeds=24):

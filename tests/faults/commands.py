@@ -1,6 +1,7 @@
 """The command in a process of its own. Where the system can fork, it starts with everything loaded."""
 
 import multiprocessing
+import faulthandler
 import os
 import signal
 import sys
@@ -36,4 +37,5 @@ def _run(arguments, connection, output):
     signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job inherits an ignored Ctrl-C
     sys.argv = ["linkctl", *arguments]
     sys.stdout, sys.stderr = ((output / name).open("w", buffering=1) for name in ("out", "err"))
+    faulthandler.dump_traceback_later(55)  # so that a hang shows where it is
     main()
