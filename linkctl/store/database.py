@@ -18,7 +18,7 @@ from linkctl.cypher import statement
 from linkctl.model.connection import Connection
 from linkctl.model.errors import BusyError, InputError, LinkctlError, UnfitError
 from linkctl.model.progress import SILENT, Progress
-from linkctl.store.background import Turns
+from linkctl.store.background import Turns, in_background
 
 FORMAT = 2
 CONNECT_SECONDS = 15
@@ -179,7 +179,8 @@ class Store:
             # Last, so that a writer that stalls in a statement does not hold up the next one.
             if transaction.run(statement("store/check_lease")).value() != [self.lease]:
                 raise BusyError("Another linkctl command took over the database. Run this one again after it.")
-            transaction.commit()
+            # Were Ctrl-C to strike as the answer is read, the driver would go on waiting for that answer.
+            in_background(transaction.commit).result()
             return results
 
     @retried(safe_to_repeat=True)
@@ -224,7 +225,7 @@ class Store:
 @contextmanager
 def open_store(connection: Connection, progress: Progress = SILENT) -> Iterator[Store]:
     """Connect, and refuse a store of a newer format. The driver's errors leave the block as LinkctlError."""
-    with _driver(connection) as driver:
+    with honouring_ctrl_c(), _driver(connection) as driver:  # closing may meet a background thread's message
         store = Store(driver, connection, progress)
         try:
             with honouring_ctrl_c():
