@@ -1,7 +1,7 @@
 """The command in a process of its own. Where the system can fork, it starts with everything loaded."""
 
-import multiprocessing
 import faulthandler
+import multiprocessing
 import os
 import signal
 import sys
